@@ -1,0 +1,19 @@
+"""Predict the mix of emotions in a text from a few dozen labelled examples."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from emodist.errors import InputError
+    from emodist.meta.model import EDLMeta
+
+__all__ = ["EDLMeta", "InputError"]
+
+# Loaded on first use, so that importing a light module does not import torch.
+_HOMES = {"EDLMeta": "emodist.meta.model", "InputError": "emodist.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'emodist' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

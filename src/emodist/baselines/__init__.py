@@ -1,0 +1,1 @@
+"""Methods to compare with, a module each."""

@@ -1,0 +1,41 @@
+"""Checksummed files, from the folder in `EMODIST_DATA` or else from the web."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import pooch
+
+from emodist.errors import InputError
+
+
+def local_copy(name: str, sha256: str) -> Path | None:
+    """The file `name` under `EMODIST_DATA`, if it is there. That folder is only ever read."""
+    folder = os.environ.get("EMODIST_DATA")
+    if not folder or not (path := Path(folder).expanduser() / name).is_file():
+        return None
+    if pooch.file_hash(str(path)) != sha256:
+        raise InputError(f"{path} is damaged or another version: its SHA-256 should be {sha256}.")
+    return path
+
+
+def obtain(corpus: str, checksums: Mapping[str, str], url: str) -> list[Path]:
+    """Where each of a corpus's files lies on this machine. Downloads are kept in a user cache."""
+
+    def download(name: str) -> Path:
+        cache = pooch.os_cache("emodist") / corpus
+        address = f"{url.rstrip('/')}/{name}"
+        try:
+            return Path(pooch.retrieve(address, checksums[name], Path(name).name, cache))
+        except (OSError, ValueError) as error:  # requests' errors; a wrong checksum
+            files = "".join(f"  {corpus}/{name}\n" for name in checksums)
+            raise InputError(
+                f"Cannot download {address}: {error}\n\n"
+                "Put these files in a folder, and set EMODIST_DATA to it "
+                f"(it is {os.environ.get('EMODIST_DATA') or 'not set'}):\n{files}\n"
+                "Or run the bundled sample, which needs no corpus: make run"
+            ) from error
+
+    return [
+        local_copy(f"{corpus}/{name}", sha) or download(name) for name, sha in checksums.items()
+    ]

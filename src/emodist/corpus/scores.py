@@ -1,0 +1,37 @@
+"""Scores on any scale, as distributions."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emodist.errors import InputError
+
+
+def as_distributions(scores: ArrayLike, all_zero: str = "uniform") -> tuple[list[str], np.ndarray]:
+    """The labels (a table's columns, or else numbers), and each row divided by its sum.
+
+    An all-zero row becomes uniform, or with `all_zero="none"` the whole of one more label.
+    """
+    try:
+        values = np.asarray(scores, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Scores must be a table of numbers: {error}") from error
+    if values.ndim != 2 or values.shape[1] < 2 or not len(values):
+        raise InputError(
+            f"Scores need a row a text and at least two columns; their shape is {values.shape}."
+        )
+    labels = [str(label) for label in getattr(scores, "columns", range(values.shape[1]))]
+    if len(set(labels)) < len(labels):
+        raise InputError(f"A label occurs twice in {labels}.")
+    if len(bad := np.argwhere(~np.isfinite(values) | (values < 0))):
+        row, column = bad[0]
+        raise InputError(
+            f"The score in row {row}, column {labels[column]!r} is {values[row, column]}; "
+            "scores must be finite and not negative."
+        )
+
+    blank = ~values.any(axis=1, keepdims=True)
+    if all_zero == "none":
+        labels, values = [*labels, "none"], np.hstack([values, blank])
+    else:
+        values = values + blank
+    return labels, values / values.sum(axis=1, keepdims=True)

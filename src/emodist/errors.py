@@ -1,0 +1,5 @@
+"""The one error that callers are expected to handle."""
+
+
+class InputError(ValueError):
+    """A file, text, score or setting that cannot be used. The message says what to change."""

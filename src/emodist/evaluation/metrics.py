@@ -1,0 +1,29 @@
+"""The six measures of label distribution learning (Geng & Ji 2013), for true p and predicted q."""
+
+import numpy as np
+
+_FLOOR = 1e-9
+
+
+def row_metrics(truth: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
+    """Each measure for each row. Both sides are clipped at 1e-9 and renormalised first."""
+    p, q = (_clipped(side) for side in (truth, predicted))
+    return {
+        # Distances: lower is better.
+        "euclidean": np.sqrt(((p - q) ** 2).sum(axis=1)),
+        "sorensen": np.abs(p - q).sum(axis=1) / (p + q).sum(axis=1),
+        "squared_chi2": ((p - q) ** 2 / (p + q)).sum(axis=1),
+        "kl": (p * np.log(p / q)).sum(axis=1),
+        # Similarities: higher is better.
+        "fidelity": np.sqrt(p * q).sum(axis=1),
+        "intersection": np.minimum(p, q).sum(axis=1),
+    }
+
+
+def mean_metrics(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    return {name: float(rows.mean()) for name, rows in row_metrics(truth, predicted).items()}
+
+
+def _clipped(distributions: np.ndarray) -> np.ndarray:
+    clipped = np.maximum(distributions, _FLOOR, dtype=np.float64)
+    return clipped / clipped.sum(axis=1, keepdims=True)

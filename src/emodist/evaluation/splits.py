@@ -1,0 +1,25 @@
+"""The paper's protocol: for each seed, a small labelled part and the rest to test on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from emodist.errors import InputError
+
+
+class Split(NamedTuple):
+    seed: int
+    labelled: np.ndarray  # row numbers
+    test: np.ndarray
+
+
+def make_splits(rows: int, labelled_percent: float, seeds: Sequence[int]) -> list[Split]:
+    labelled = int(round(rows * labelled_percent / 100, 6))  # rounded down, float error aside
+    if not 0 < labelled < rows:
+        raise InputError(
+            f"labelled_percent is {labelled_percent}, which labels {labelled} of {rows} rows."
+        )
+    # The authors drew theirs with RandomState, whose stream NumPy keeps fixed.
+    orders = (np.random.RandomState(seed).permutation(rows) for seed in seeds)
+    return [Split(s, o[:labelled], o[labelled:]) for s, o in zip(seeds, orders, strict=True)]

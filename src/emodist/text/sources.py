@@ -1,0 +1,30 @@
+"""From what a user calls their word vectors to the vectors themselves."""
+
+import os
+from pathlib import Path
+
+from emodist.errors import InputError
+from emodist.text.vectors import WordVectors
+
+VectorSource = str | os.PathLike[str] | WordVectors
+
+DEFAULT_VECTORS = "intfloat/e5-small-v2"
+_FILE_SUFFIXES = {".bin", ".txt", ".vec", ".gz", ".bz2"}
+
+
+def open_vectors(source: VectorSource) -> WordVectors:
+    """Open a vector file, a sentence encoder (`owner/name` or a folder) or a gensim model name."""
+    if isinstance(source, WordVectors):
+        return source
+    path = Path(source).expanduser()
+    if not path.exists() and (path.suffix in _FILE_SUFFIXES or len(path.parts) > 2):
+        raise InputError(f"The word-vector file {path} does not exist.")
+
+    # Each of these takes seconds to import, and only one is needed.
+    if path.is_dir() or (len(path.parts) == 2 and not path.is_file()):
+        from emodist.text.encoder import EncoderVectors
+
+        return EncoderVectors(path.as_posix())
+    from emodist.text.vector_files import download_vector_file, read_vector_file
+
+    return read_vector_file(path if path.is_file() else download_vector_file(path.name))

@@ -1,0 +1,52 @@
+"""Words in, vectors out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self, runtime_checkable
+
+import numpy as np
+
+from emodist.errors import InputError
+from emodist.text.tokens import Tokens
+
+MIN_COVERAGE = 0.2
+
+
+@runtime_checkable
+class WordVectors(Protocol):
+    def lookup(self, words: Sequence[str]) -> np.ndarray:
+        """A row for each word, all zero for an unknown one."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WordTable:
+    """Vectors held in memory."""
+
+    index: Mapping[str, int]
+    matrix: np.ndarray
+
+    @classmethod
+    def of(cls, words: Sequence[str], matrix: np.ndarray) -> Self:
+        return cls({word: row for row, word in enumerate(words)}, matrix)
+
+    def lookup(self, words: Sequence[str]) -> np.ndarray:
+        rows = np.fromiter((self.index.get(word, -1) for word in words), np.int64)
+        found = self.matrix[rows]
+        found[rows < 0] = 0
+        return found
+
+
+def coverage(matrix: np.ndarray, tokens: Tokens) -> float:
+    """The share of the tokens that have a vector in `matrix`, a row for each of `tokens.words`."""
+    return float(matrix.any(axis=1)[tokens.ids].mean())
+
+
+def covering(vectors: WordVectors, tokens: Tokens) -> np.ndarray:
+    """Vectors for `tokens.words`, refused if a model trained on them could learn only noise."""
+    matrix = vectors.lookup(tokens.words)
+    if (share := coverage(matrix, tokens)) < MIN_COVERAGE:
+        raise InputError(
+            f"Only {share:.0%} of the tokens have a word vector; at least {MIN_COVERAGE:.0%} must. "
+            "Use lower-case vectors in the language of the texts."
+        )
+    return matrix
