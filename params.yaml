@@ -1,0 +1,54 @@
+# Every setting of the pipeline. Letters in brackets are the paper's; docs/settings.md has the ranges.
+
+corpora: [sample, semeval]  # each goes through every stage
+device: auto  # CUDA when there is one, else the CPU; or cpu, cuda, cuda:N
+
+fetch:
+  # Where SemEval's files are downloaded from, unless the folder in EMODIST_DATA has them.
+  semeval_url: https://raw.githubusercontent.com/nakamura41/emotion_detection_notebooks/58a821314b50709b5c1d8d3e3ebc6f168284d881/data
+
+normalise:
+  all_zero: uniform  # what a row without any emotion becomes: uniform, or a seventh label none
+  labelled_percent: 10  # of the rows; the rest are the test set
+  seeds: [345, 543, 789, 987, 567, 765, 123, 321, 456, 654]  # a split each; these are the authors'
+
+# For each corpus: a word2vec or GloVe file (DVC watches those in vectors/), a name in gensim's
+# downloader, or a sentence encoder.
+vectors:
+  sample: intfloat/e5-small-v2
+  semeval: word2vec-google-news-300
+
+tensor:
+  window: 5  # [H] two words co-occur if they fit in a run of this many tokens
+
+decompose:
+  rank: 5  # [R] the size of a sentence's embedding
+  max_sweeps: 200  # of alternating least squares
+  tolerance: 0.0001  # stop when a sweep raises the fit by less than this share
+
+tasks:
+  neighbours: 20  # [K] in a task, and to adapt on
+
+cnn:  # the network of both edl_meta and edl_cnn
+  widths: [3, 4, 5]  # of the filters, in words
+  filters: 100  # of each width
+  dropout: 0.5  # the share of pooled features dropped in training
+  kl_weight: 0.7  # [gamma] of the loss; the rest is cross-entropy with the dominant emotion
+
+meta_train:
+  iterations: 1000  # outer updates
+  tasks_per_iteration: 5  # [L] their gradients are averaged
+  inner_rate: 0.01  # [alpha] of the step on a support half, and of adaptation
+  outer_rate: 0.1  # [beta] of the outer update
+  order: 1  # 2 also differentiates through the inner step
+
+adapt:
+  epochs: 5  # over a test sentence's neighbours; 0 turns adaptation off
+  batch_size: 10  # neighbours a step
+
+edl_cnn:
+  epochs: 25  # over the labelled rows
+  batch_size: 50  # rows a step
+  learning_rate: 0.1  # of SGD
+
+baselines: [mean, uniform]  # those without settings

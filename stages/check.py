@@ -1,0 +1,69 @@
+"""Refuse a misspelt, missing or out-of-range setting. Every other stage waits for this one."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from emodist.errors import InputError
+from emodist.settings import RULES, SEED, Rule, list_of, number, one_of
+from stages.common import Params, run, writing
+
+CORPORA = ("sample", "semeval")
+
+
+def _shared(*names: str) -> dict[str, Rule]:
+    return {name: RULES[name] for name in names}
+
+
+SCHEMA = {
+    "corpora": list_of(one_of(*CORPORA)),
+    "device": RULES["device"],
+    "fetch": {"semeval_url": Rule("a web address", lambda x: str(x).startswith("http"))},
+    "normalise": {
+        "all_zero": one_of("uniform", "none"),
+        "labelled_percent": number("between 0 and 100", lambda x: 0 < x < 100),
+        "seeds": list_of(SEED),
+    },
+    "vectors": dict.fromkeys(CORPORA, RULES["vectors"]),
+    "tensor": _shared("window"),
+    "decompose": _shared("rank", "max_sweeps", "tolerance"),
+    "tasks": _shared("neighbours"),
+    "cnn": _shared("widths", "filters", "dropout", "kl_weight"),
+    "meta_train": _shared("iterations", "tasks_per_iteration", "inner_rate", "outer_rate", "order"),
+    "adapt": _shared("epochs", "batch_size"),
+    "edl_cnn": _shared("epochs", "batch_size", "learning_rate"),
+    "baselines": list_of(one_of("mean", "uniform"), empty=True),
+}
+
+
+def faults(value: Any, schema: Rule | Mapping[str, Any], path: str = "") -> Iterator[str]:
+    if isinstance(schema, Rule):
+        if not schema.holds(value):
+            yield schema.complaint(path, value)
+        return
+    if not isinstance(value, dict):
+        yield f"{path} must be a section with {', '.join(schema)}."
+        return
+    prefix = f"{path}." if path else ""
+    for name in value:
+        if name not in schema:
+            close = get_close_matches(str(name), list(schema), n=1) or list(schema)
+            yield f"{prefix}{name} is not a setting. Did you mean {' or '.join(close)}?"
+    for name, inner in schema.items():
+        if name in value:
+            yield from faults(value[name], inner, prefix + name)
+        else:
+            yield f"{prefix}{name} is missing."
+
+
+def main(params: Params) -> None:
+    if found := list(faults(params, SCHEMA)):
+        raise InputError("\n  ".join(["in params.yaml:", *found]))
+    # Always the same bytes: it orders the stages, and reruns none.
+    with writing(Path("data/params.checked")) as partial:
+        partial.write_text("ok\n")
+
+
+if __name__ == "__main__":
+    run(main)
