@@ -41,7 +41,9 @@ stages:
     do:
       cmd: python -m stages.normalise ${item}
       params:
-        - normalise
+        - normalise.all_zero
+        - normalise.labelled_percent.${item}
+        - normalise.seeds
       deps:
         - data/${item}/raw
         - src/emodist/__init__.py

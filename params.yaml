@@ -9,7 +9,9 @@ fetch:
 
 normalise:
   all_zero: uniform  # what a row without any emotion becomes: uniform, or a seventh label none
-  labelled_percent: 10  # of the rows; the rest are the test set
+  labelled_percent:  # of each corpus; the rest is the test set
+    sample: 40  # 120 rows, close to the paper's 125
+    semeval: 10  # as in the paper
   seeds: [345, 543, 789, 987, 567, 765, 123, 321, 456, 654]  # a split each; these are the authors'
 
 # For each corpus: a word2vec or GloVe file (DVC watches those in vectors/), a name in gensim's

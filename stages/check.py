@@ -22,7 +22,9 @@ SCHEMA = {
     "fetch": {"semeval_url": Rule("a web address", lambda x: str(x).startswith("http"))},
     "normalise": {
         "all_zero": one_of("uniform", "none"),
-        "labelled_percent": number("between 0 and 100", lambda x: 0 < x < 100),
+        "labelled_percent": dict.fromkeys(
+            CORPORA, number("between 0 and 100", lambda x: 0 < x < 100)
+        ),
         "seeds": list_of(SEED),
     },
     "vectors": dict.fromkeys(CORPORA, RULES["vectors"]),

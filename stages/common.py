@@ -20,7 +20,7 @@ def run(stage: Callable[..., None]) -> None:
     params = YAML(typ="safe").load(Path("params.yaml"))
     try:
         stage(params, *sys.argv[1:])
-    except InputError as error:
+    except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("interrupted")

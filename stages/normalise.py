@@ -14,7 +14,7 @@ def main(params: Params, corpus: str) -> None:
     read = sample.read if corpus == "sample" else semeval.read
     table = read(data.folder / "raw").set_index("id")
     labels, distributions = as_distributions(table.drop(columns="text"), settings["all_zero"])
-    splits = make_splits(len(table), settings["labelled_percent"], settings["seeds"])
+    splits = make_splits(len(table), settings["labelled_percent"][corpus], settings["seeds"])
 
     data.save_table("texts", table[["text"]])
     data.save_table("distributions", pd.DataFrame(distributions, table.index, labels))

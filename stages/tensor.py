@@ -12,7 +12,7 @@ def main(params: Params, corpus: str) -> None:
     tensor = cooccurrences(tokens, **params["tensor"])
     data.save_arrays("tensor", **vars(tensor))
     shape = f"{tensor.n_words:,} x {tensor.n_words:,} x {tensor.n_sentences:,}"
-    print(f"{shape}, with {tensor.copies.sum():,.0f} ones")
+    print(f"{shape}, with {len(tensor.word):,} ones")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The interface that every method shares. It follows scikit-learn's conventions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Self
 
 import numpy as np
@@ -59,8 +59,8 @@ class DistributionEstimator(BaseEstimator, ABC):
 
 
 def _as_texts(texts: Iterable[str], name: str) -> list[str]:
-    # Each of these would iterate without complaint: over letters, keys or column names.
-    misleading = isinstance(texts, str | Mapping) or getattr(texts, "ndim", 1) != 1
+    # These would iterate without complaint: over letters, keys or column names, or in no order.
+    misleading = isinstance(texts, str | Mapping | Set) or getattr(texts, "ndim", 1) != 1
     if misleading or not isinstance(texts, Iterable):
         raise InputError(f"{name} must be a list or one column of strings.")
     listed = list(texts)

@@ -56,7 +56,7 @@ RULES = {
         lambda x: (isinstance(x, str | os.PathLike) and x) or hasattr(x, "lookup"),
     ),
     "window": whole(2, 100),
-    "rank": whole(1, 200),
+    "rank": whole(1, 100),
     "max_sweeps": whole(1),
     "tolerance": number("from 0 to 1", lambda x: 0 <= x <= 1),
     "neighbours": whole(2, 1000),

@@ -9,7 +9,7 @@ from emodist.estimator import DistributionEstimator
 from emodist.meta.cnn import CNN, loss_targets, require_finite
 from emodist.meta.forms import WeightForm, trainable
 from emodist.meta.seeds import fixed_seed
-from emodist.meta.sentences import Sentences, pick_device, runs
+from emodist.meta.sentences import Sentences, chunks_by_size, pick_device
 from emodist.meta.sgd import batches, descend, infer
 from emodist.text.sources import DEFAULT_VECTORS, VectorSource, open_vectors
 from emodist.text.tokens import tokenize
@@ -73,8 +73,8 @@ class EDLCNN(DistributionEstimator):
         tokens, (filters, head) = tokenize(texts), self.cnn_
         vectors = self.vectors_.lookup(tokens.words)
         sentences = Sentences.of(tokens, vectors, max(filters.widths), filters.bias.device)
-        form, by_length = WeightForm(sentences, [filters]), tokens.lengths.argsort()
+        form = WeightForm(sentences, [filters])
         predictions = np.empty((len(texts), len(self.labels_)))
-        for run in runs(tokens.lengths[by_length], _TOKENS_AT_ONCE):
-            predictions[by_length[run]] = infer(form, head, sentences.slots(by_length[run]))[0]
+        for rows in chunks_by_size(tokens.lengths, _TOKENS_AT_ONCE):
+            predictions[rows] = infer(form, head, sentences.slots(rows))[0]
         return predictions

@@ -7,13 +7,13 @@ import torch
 
 from emodist.meta import forms
 from emodist.meta.cnn import CNN, Head, loss_targets
-from emodist.meta.sentences import Sentences, rows_of, runs
+from emodist.meta.sentences import Sentences, chunks_by_size, rows_of
 from emodist.meta.sgd import batches, descend, infer
 
 _SHARING = 8  # sentences with the same neighbours share one adaptation, so many at a time
-_BLOCK_TOKENS = 1 << 15  # convolved at once, with their neighbours
-# Windows adapted side by side: a CPU wants them in its cache, a GPU wants few, large calls.
-_CHUNK_WINDOWS = {"cpu": 3000, "cuda": 100_000}
+_BLOCK_TOKENS = 1 << 16  # convolved at once, with their neighbours
+# Numbers held for groups adapted side by side: a CPU wants them cached, a GPU wants large calls.
+_CHUNK_NUMBERS = {"cpu": 1 << 21, "cuda": 1 << 27}
 
 
 def _neighbourhoods(neighbours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -34,12 +34,13 @@ def _chunks(
 ) -> Iterator[tuple[np.ndarray, Sentences, forms.Form]]:
     """A few of `groups` at a time: their indices, their sentences, and filters to adapt."""
     filters, lengths = cnn.filters, sentences.lengths_of(groups)
-    for block in runs(lengths[:, k:].sum(axis=1), _BLOCK_TOKENS):
+    for block in chunks_by_size(lengths[:, k:].sum(axis=1), _BLOCK_TOKENS):
         distinct = np.unique(groups[block][groups[block] >= 0])
         pool = sentences.take(distinct[None])
         activations = filters.activations(pool.vectors, pool.words[0])
-        block = block[lengths[block].sum(axis=1).argsort()]  # like with like, for little filling
-        for run in runs(lengths[block].sum(axis=1), _CHUNK_WINDOWS[sentences.device.type]):
+        windows = lengths[block].sum(axis=1)
+        numbers = windows * (len(filters.widths) * windows + len(filters.bias))
+        for run in chunks_by_size(numbers, _CHUNK_NUMBERS[sentences.device.type]):
             members = groups[block[run]]
             chunk = pool.take(np.where(members < 0, -1, distinct.searchsorted(members)))
             form: forms.Form

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import lapack
 
 from emodist.errors import InputError
 from emodist.meta.tensor import Cooccurrences, cooccurrences
@@ -15,9 +16,7 @@ from emodist.text.vectors import WordTable
 if TYPE_CHECKING:
     from tensorly.cp_tensor import CPTensor
 
-# The word factor stands in two modes, so each takes half of its least-squares move: a whole move
-# makes the two swap roles for ever. The shorter steps are for when even half lowers the fit.
-_STEPS = 0.5 ** np.arange(1, 12)
+_HALVINGS = 12
 
 
 @dataclass(frozen=True)
@@ -38,54 +37,68 @@ class Decomposition:
 
 class _Solution(NamedTuple):
     words: np.ndarray
+    word_gram: np.ndarray
+    contexts: np.ndarray
     sentences: np.ndarray
     explained: float  # |X|^2 - |X - model|^2
 
 
 class _Solver:
-    """The two least-squares problems, on sparse matrices of the tensor's distinct word pairs."""
+    """The two least-squares problems, which share their one pass over the tensor.
 
-    def __init__(self, tensor: Cooccurrences) -> None:
-        n = tensor.n_words
-        pairs, pair = np.unique(tensor.first * n + tensor.second, return_inverse=True)
-        self.first, self.second = np.divmod(pairs, n)
-        self.unfolded = sparse.csr_array(
-            (tensor.copies, (tensor.sentence, pair)), shape=(tensor.n_sentences, len(pairs))
-        )
-        halves, starts = np.full(len(pairs), 0.5), np.arange(len(pairs) + 1)
-        self.to_first, self.to_second = (
-            sparse.csc_array((halves, word, starts), shape=(n, len(pairs)))
-            for word in (self.first, self.second)
-        )
+    That pass gives the *contexts*: for each distinct word of each sentence, the sum of its
+    partners' factors. A sentence's equations weigh its contexts by their words' factors, and a
+    word's equations weigh its contexts by their sentences' factors.
+    """
 
-    def best_sentences(self, words: np.ndarray, all_words: np.ndarray) -> _Solution:
+    def __init__(self, tensor: Cooccurrences, rank: int) -> None:
+        sentence, word = tensor.sentence, tensor.word
+        opens = np.ones(len(word) + 1, dtype=bool)  # a new context, or the end
+        opens[1:-1] = (sentence[1:] != sentence[:-1]) | (word[1:] != word[:-1])
+        bounds = np.flatnonzero(opens)
+        self._partners = sparse.csr_array(
+            (np.ones(len(word)), tensor.partner, bounds), shape=(len(bounds) - 1, tensor.n_words)
+        ).tocsc()
+        # With the contexts as its values, this maps a flattened factor to the other's equations.
+        places = [(x[bounds[:-1], None] * rank + np.arange(rank)).ravel() for x in (sentence, word)]
+        shape = (tensor.n_sentences * rank, tensor.n_words * rank)
+        self._to_sentences = sparse.coo_array((np.zeros(len(places[0])), places), shape=shape)
+        self._to_words = self._to_sentences.T
+
+    def _project(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        self._to_sentences.data = contexts = (self._partners @ words).ravel()
+        return contexts, (self._to_sentences @ words.ravel()).reshape(-1, words.shape[1])
+
+    def embed(self, words: np.ndarray, all_words: np.ndarray) -> np.ndarray:
         """`words` are the rows of the factor `all_words` that this tensor's vocabulary names."""
-        products = words.take(self.first, axis=0) * words.take(self.second, axis=0)
-        projected = self.unfolded @ products
-        inverse = np.linalg.pinv((all_words.T @ all_words) ** 2, hermitian=True)
+        inverse = _inverse((all_words.T @ all_words) ** 2)
         # Unlike BLAS, einsum rounds a row the same whatever the other rows: ties stay ties.
-        sentences = np.einsum("sr,rq->sq", projected, inverse)
-        return _Solution(words, sentences, float(np.einsum("sr,sr->", sentences, projected)))
-
-    def best_words(self, words: np.ndarray, sentences: np.ndarray) -> np.ndarray:
-        """The best factor for one word mode, with `words` in the other."""
-        weights = self.unfolded.T @ sentences
-        projected = self.to_first @ (weights * words.take(self.second, axis=0))
-        projected += self.to_second @ (weights * words.take(self.first, axis=0))
-        gram = (words.T @ words) * (sentences.T @ sentences)
-        return projected @ np.linalg.pinv(gram, hermitian=True)
+        return np.einsum("sr,rq->sq", self._project(words)[1], inverse)
 
     def solution_at(self, words: np.ndarray) -> _Solution:
-        unit = words / np.linalg.norm(words, axis=0)
-        return self.best_sentences(unit, unit)
+        gram, (contexts, projected) = words.T @ words, self._project(words)
+        sentences = projected @ _inverse(gram**2)
+        return _Solution(words, gram, contexts, sentences, float(np.vdot(sentences, projected)))
 
-    def sweep(self, current: _Solution) -> _Solution:
-        move = self.best_words(current.words, current.sentences) - current.words
-        for step in _STEPS:
-            trial = self.solution_at(current.words + step * move)
-            if trial.explained >= current.explained:
+    def sweep(self, now: _Solution) -> _Solution:
+        self._to_words.data = now.contexts
+        projected = (self._to_words @ now.sentences.ravel()).reshape(now.words.shape)
+        words = projected @ _inverse(now.word_gram * (now.sentences.T @ now.sentences))
+        # The factor stands in two modes, so each goes half way: all the way, the two would swap
+        # roles for ever. If that lowers the fit, the step is halved again.
+        for _ in range(_HALVINGS):
+            words += now.words
+            words *= 0.5
+            trial = self.solution_at(words)
+            if trial.explained >= now.explained:
                 return trial
-        return current
+        return now
+
+
+def _inverse(gram: np.ndarray) -> np.ndarray:
+    """With a trace of ridge, for a rank that is higher than the tensor can use."""
+    identity = np.eye(len(gram))
+    return lapack.dgesv(gram + 1e-13 * gram.trace() * identity, identity)[2]
 
 
 def cp_als(
@@ -101,22 +114,23 @@ def cp_als(
     `tolerance`. The test is relative because the fit itself is tiny on text."""
     if not len(tensor.sentence):
         raise InputError("No text has two words, so there are no co-occurrences to decompose.")
-    solver, total = _Solver(tensor), tensor.copies.sum()
+    solver, total = _Solver(tensor, rank), len(tensor.word)
 
     def fit(solution: _Solution) -> float:
-        return 1 - np.sqrt(max(0.0, 1 - solution.explained / total))
+        return 1 - max(0.0, 1 - solution.explained / total) ** 0.5
 
     solution = solver.solution_at(np.random.default_rng(seed).random((tensor.n_words, rank)))
     fits, converged = [fit(solution)], False
     while len(fits) <= max_sweeps and not converged:
         solution = solver.sweep(solution)
         fits.append(fit(solution))
-        converged = bool(fits[-1] - fits[-2] < tolerance * fits[-1])
+        converged = fits[-1] - fits[-2] < tolerance * fits[-1]
         progress(1)
-    return Decomposition(solution.words, solution.sentences, np.array(fits), converged)
+    words = solution.words / np.linalg.norm(solution.words, axis=0)
+    return Decomposition(words, solver.embed(words, words), np.array(fits), converged)
 
 
 def fold_in(tokens: Tokens, word_factors: WordTable, window: int) -> np.ndarray:
     """Least-squares embeddings of any sentences. Pairs with an unknown word add nothing."""
-    solver = _Solver(cooccurrences(tokens, window))
-    return solver.best_sentences(word_factors.lookup(tokens.words), word_factors.matrix).sentences
+    solver = _Solver(cooccurrences(tokens, window), word_factors.matrix.shape[1])
+    return solver.embed(word_factors.lookup(tokens.words), word_factors.matrix)

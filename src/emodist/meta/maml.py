@@ -6,10 +6,13 @@ import torch
 from torch import Tensor
 
 from emodist.meta.cnn import Filters, Gradient, Head, max_over_time
-from emodist.meta.forms import Form
+from emodist.meta.forms import Convolved, Form
 from emodist.meta.gram import Gram
 from emodist.meta.sentences import Sentences, rows_of
 from emodist.meta.tasks import Tasks
+
+# Past this many windows in half a task, a Gram matrix that is used once costs more than it saves.
+MAX_SINGLE_USE_WINDOWS = 600
 
 
 class Recipe(NamedTuple):
@@ -25,9 +28,15 @@ class Recipe(NamedTuple):
 class PreparedTasks:
     """What some tasks need that training does not change. Each tensor leads with the task."""
 
-    def __init__(self, labelled: Sentences, targets: Tensor, tasks: Tasks, like: Filters) -> None:
+    def __init__(
+        self, labelled: Sentences, targets: Tensor, tasks: Tasks, like: Filters, *, reused: bool
+    ) -> None:
         support, query = labelled.take(tasks.support), labelled.take(tasks.query)
-        self.gram = Gram(support, query, like.widths, len(like.bias))
+        self.link: Gram | Convolved
+        if reused or support.words.shape[1] <= MAX_SINGLE_USE_WINDOWS:
+            self.link = Gram(support, query, like.widths, len(like.bias))
+        else:
+            self.link = Convolved(support, query, like)
         self.support_origin, self.query_origin = support.origin, query.origin
         self.support_slots = support.slots()
         self.support_windows = support.origin.take(self.support_slots)
@@ -64,7 +73,7 @@ def meta_step(
 
     # The adapted model's gradient, on the query half.
     origin = pick(tasks.query_origin)
-    adapted = read(origin).sub_(tasks.gram.effect(winners, inner.pooled), alpha=inner_rate)
+    adapted = read(origin).sub_(tasks.link.effect(winners, inner.pooled), alpha=inner_rate)
     firsts = torch.arange(0, origin.numel(), origin.shape[1], device=origin.device).view(-1, 1, 1)
     slots = pick(tasks.query_places) + firsts
     query, query_winners = max_over_time(rows_of(adapted, slots), slots)
@@ -74,7 +83,7 @@ def meta_step(
 
     # Through the inner step, the gradient g becomes g - inner_rate * (support Hessian) g.
     if recipe.order == 2:
-        direction = tasks.gram.effect_on_sources(winners, query_winners - firsts, outer.pooled)
+        direction = tasks.link.effect_on_sources(winners, query_winners - firsts, outer.pooled)
         curved, curved_heads = inner.change_along(direction, outer.head)
         move_filters(tasks.support_origin.take(winners), curved * (outer_rate * inner_rate))
         for_heads = for_heads.plus(curved_heads, -inner_rate)

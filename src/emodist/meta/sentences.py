@@ -1,5 +1,6 @@
 """Sentences as the CNN reads them: a window of words at each token, and no padding."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -84,6 +85,9 @@ def rows_of(table: Tensor, numbers: Tensor) -> Tensor:
     return torch.embedding(table.flatten(end_dim=-2), numbers)
 
 
-def runs(sizes: np.ndarray, total: int) -> list[np.ndarray]:
-    """Cut the indices of `sizes` into runs that each sum to about `total`."""
-    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(sizes.cumsum() // total)) + 1)
+def chunks_by_size(sizes: np.ndarray, budget: int) -> Iterator[np.ndarray]:
+    """Indices of similar sizes, as many at a time as fit in `budget` when filled to the largest."""
+    left = np.argsort(-sizes, kind="stable")
+    while len(left):
+        chunk, left = np.split(left, [max(1, budget // sizes[left[0]])])
+        yield chunk

@@ -6,16 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from emodist.errors import InputError
 from emodist.meta.cnn import CNN, Head, dropout_mask, loss_targets, require_finite
 from emodist.meta.forms import trainable
 from emodist.meta.maml import PreparedTasks, Recipe, meta_step
 from emodist.meta.seeds import Stream
 from emodist.meta.sentences import Sentences
 from emodist.meta.tasks import Tasks
-from emodist.text.tokens import MAX_TOKENS
 
-MAX_HALF_TASK_TOKENS = 10 * MAX_TOKENS  # a task's Gram matrix grows with the square of this
 KEPT_PRODUCTS = 1 << 26  # a problem's tasks are prepared once if their matrices fit in 256 MB
 
 
@@ -65,24 +62,23 @@ def side_by_side(
     support = np.concatenate([p.tasks.support + n for p, n in zip(problems, firsts, strict=True)])
     query = np.concatenate([p.tasks.query + n for p, n in zip(problems, firsts, strict=True)])
 
-    def prepare(which: np.ndarray | slice) -> PreparedTasks:
-        return PreparedTasks(labelled, targets, Tasks(support[which], query[which]), like)
-
     longest = max(int(labelled.lengths_of(half).sum(axis=1).max()) for half in (support, query))
-    if longest > MAX_HALF_TASK_TOKENS:
-        raise InputError(
-            f"Half a task holds {longest:,} tokens; the limit is {MAX_HALF_TASK_TOKENS:,}. "
-            "Lower the setting neighbours."
-        )
-    kept = prepare(slice(None)) if size * len(like.widths) * longest**2 <= KEPT_PRODUCTS else None
+    kept = None
+    if size * len(like.widths) * longest**2 <= KEPT_PRODUCTS:
+        kept = PreparedTasks(labelled, targets, Tasks(support, query), like, reused=True)
 
     form = trainable(labelled, [p.start.filters for p in problems])
     head = Head(*map(torch.cat, zip(*(p.start.head for p in problems), strict=True)))
     for drawn in zip(*(episodes(p, recipe) for p in problems), strict=True):
         chosen = np.concatenate([own + n for (own, _), n in zip(drawn, firsts, strict=True)])
         mask = torch.as_tensor(np.concatenate([own for _, own in drawn]), device=device)
-        tasks, numbers = (kept, chosen) if kept else (prepare(chosen), np.arange(len(chosen)))
-        head = meta_step(form, head, tasks, torch.as_tensor(numbers, device=device), mask, recipe)
+        if kept:
+            tasks = kept
+        else:
+            halves = Tasks(support[chosen], query[chosen])
+            tasks = PreparedTasks(labelled, targets, halves, like, reused=False)
+            chosen = np.arange(len(chosen))
+        head = meta_step(form, head, tasks, torch.as_tensor(chosen, device=device), mask, recipe)
         progress(len(problems))
 
     require_finite(*head)

@@ -1,6 +1,7 @@
 """From what a user calls their word vectors to the vectors themselves."""
 
 import os
+import re
 from pathlib import Path
 
 from emodist.errors import InputError
@@ -9,6 +10,7 @@ from emodist.text.vectors import WordVectors
 VectorSource = str | os.PathLike[str] | WordVectors
 
 DEFAULT_VECTORS = "intfloat/e5-small-v2"
+_MODEL_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _FILE_SUFFIXES = {".bin", ".txt", ".vec", ".gz", ".bz2"}
 
 
@@ -17,7 +19,8 @@ def open_vectors(source: VectorSource) -> WordVectors:
     if isinstance(source, WordVectors):
         return source
     path = Path(source).expanduser()
-    if not path.exists() and (path.suffix in _FILE_SUFFIXES or len(path.parts) > 2):
+    is_name = _MODEL_NAME.fullmatch(os.fspath(source)) and path.suffix not in _FILE_SUFFIXES
+    if not is_name and not path.exists():
         raise InputError(f"The word-vector file {path} does not exist.")
 
     # Each of these takes seconds to import, and only one is needed.

@@ -18,7 +18,8 @@ _LETTER = rf"[\w{_MARKS}]"
 _CLITIC = r"(?:n't|'(?:s|m|d|ll|re|ve))\b"
 _TOKEN = re.compile(
     rf"""
-      [a-z]+(?!\S)                                            # the common case, quickly
+      \bcan(?=not\b)
+    | [a-z]+(?!\S)                                            # the common case, quickly
     | {_CLITIC}
     | (?:[a-z]\.){{2,}}(?!\w)                                 # u.s.
     | (?:mr|mrs|ms|dr|st|vs)\.

@@ -38,7 +38,7 @@ class WordTable:
 
 def coverage(matrix: np.ndarray, tokens: Tokens) -> float:
     """The share of the tokens that have a vector in `matrix`, a row for each of `tokens.words`."""
-    return float(matrix.any(axis=1)[tokens.ids].mean())
+    return float(np.take(matrix.any(axis=1), tokens.ids).mean())
 
 
 def covering(vectors: WordVectors, tokens: Tokens) -> np.ndarray:
