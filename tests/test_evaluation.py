@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial import distance
+from scipy.stats import entropy
+
+from emodist.errors import InputError
+from emodist.evaluation.metrics import mean_metrics
+from emodist.evaluation.splits import make_splits
+
+
+def test_metrics_at_known_values():
+    assert mean_metrics(np.array([[1, 0]]), np.array([[0.25, 0.75]])) == pytest.approx(
+        {
+            "euclidean": 0.75 * 2**0.5,
+            "sorensen": 0.75,
+            "squared_chi2": 0.45 + 0.75,
+            "kl": np.log(4),
+            "fidelity": 0.5,
+            "intersection": 0.25,
+        },
+        abs=1e-4,
+    )
+
+
+def test_a_predicted_zero_is_clipped():
+    assert mean_metrics(np.array([[1, 0]]), np.array([[0, 1]]))["kl"] == pytest.approx(np.log(1e9))
+
+
+@given(st.integers(2, 9), st.integers(0, 999))
+def test_metrics_agree_with_scipy(labels, seed):
+    p, q = np.random.default_rng(seed).dirichlet(np.ones(labels), 2)
+    found = mean_metrics(p[None], q[None])
+    assert found["kl"] == pytest.approx(entropy(p, q))
+    assert found["euclidean"] == pytest.approx(distance.euclidean(p, q))
+    assert found["sorensen"] == pytest.approx(distance.braycurtis(p, q))
+
+
+def test_a_split_is_the_head_of_the_authors_permutation():
+    (split,) = make_splits(1250, 10, [345])
+    order = np.random.RandomState(345).permutation(1250).tolist()
+    assert (split.labelled.tolist(), split.test.tolist()) == (order[:125], order[125:])
+
+
+@pytest.mark.parametrize(("rows", "percent", "count"), [(1250, 1, 12), (1500, 4.6, 69)])
+def test_the_labelled_count_is_rounded_down(rows, percent, count):
+    assert len(make_splits(rows, percent, [0])[0].labelled) == count
+
+
+def test_an_empty_side_is_refused():
+    with pytest.raises(InputError, match="labels 0 of 50 rows"):
+        make_splits(50, 1, [0])
