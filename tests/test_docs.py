@@ -33,4 +33,6 @@ def test_the_readmes_example_runs():
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
     names = {}
     exec(example, names)
-    assert names["model"].labels_[names["mix"].argmax()] in ("fear", "sadness")
+    mix = dict(zip(names["model"].labels_, names["mix"], strict=True))
+    assert sum(mix.values()) == pytest.approx(1)
+    assert min(mix["fear"], mix["sadness"]) > mix["joy"]  # the headline is about a storm
