@@ -75,6 +75,9 @@ class EDLMeta(DistributionEstimator):
         require_enough_labelled(len(texts))
         device, seed = pick_device(self.device), fixed_seed(self.random_state)
         corpus = tokenize(texts + unlabelled)
+        vectors, tokens = open_vectors(self.vectors), tokenize(texts)
+        sentences = Sentences.of(tokens, covering(vectors, tokens), max(self.widths), device)
+
         decomposition = cp_als(
             cooccurrences(corpus, self.window),
             rank=self.rank,
@@ -83,8 +86,6 @@ class EDLMeta(DistributionEstimator):
         )
         tasks = make_tasks(decomposition.sentence_factors[: len(texts)], self.neighbours, seed)
 
-        vectors, tokens = open_vectors(self.vectors), tokenize(texts)
-        sentences = Sentences.of(tokens, covering(vectors, tokens), max(self.widths), device)
         start = CNN.random(
             sentences.vectors, distributions.shape[1], self.widths, self.filters, seed
         )
