@@ -3,7 +3,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test constraints
+.PHONY: run test
 
 run: .venv/.for-run
 	.venv/bin/dvc repro evaluate@sample
@@ -16,12 +16,6 @@ test: .venv/.for-test
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/pytest
-
-# Pins the newest versions that pyproject.toml allows, but for torch, which is raised by hand.
-constraints:
-	$(PYTHON) -m venv --clear .venv
-	.venv/bin/python -m pip install --quiet $$(grep '^torch==' constraints.txt) --editable '.[dev,benchmarks]'
-	.venv/bin/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv
