@@ -185,6 +185,7 @@ stages:
         - src/emodist/evaluation/splits.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/cnn.py
+        - src/emodist/meta/convolved.py
         - src/emodist/meta/forms.py
         - src/emodist/meta/gram.py
         - src/emodist/meta/maml.py

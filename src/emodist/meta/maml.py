@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from emodist.meta.cnn import Filters, Gradient, Head, max_over_time
-from emodist.meta.forms import Convolved, Form
+from emodist.meta.convolved import Convolved
+from emodist.meta.forms import Form
 from emodist.meta.gram import Gram
 from emodist.meta.sentences import Sentences, rows_of
 from emodist.meta.tasks import Tasks
