@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Set
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -9,56 +10,81 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from emodist.corpus.scores import as_distributions
+from emodist.corpus.scores import as_distributions, as_scores
 from emodist.errors import InputError
 from emodist.evaluation.metrics import mean_metrics
-from emodist.settings import RULES
+from emodist.settings import check_settings
 
 
-class DistributionEstimator(BaseEstimator, ABC):
-    """Texts in, a distribution over `labels_` out. A method supplies `_fit` and `_predict`."""
+class Estimator(BaseEstimator, ABC):
+    """Texts in, a distribution over `labels_` out. Blank texts are neither learned nor guessed."""
 
     def fit(self, texts: Iterable[str], scores: ArrayLike, unlabelled: Iterable[str] = ()) -> Self:
         """Learn from `scores`: a row a text and a column a label, on any scale from 0.
 
-        An all-zero row counts as uniform. Methods that can use `unlabelled` texts do.
+        Methods that can use `unlabelled` texts do.
         """
         for learned in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, learned)
-        for name, value in self.get_params(deep=False).items():
-            if not RULES[name].holds(value):
-                raise InputError(RULES[name].complaint(name, value))
-        texts = _as_texts(texts, "texts")
-        labels, distributions = _labelled(texts, scores)
-        self._fit(texts, distributions, _as_texts(unlabelled, "unlabelled"))
+        check_settings(self.get_params(deep=False))
+        texts, labels, values = _labelled(texts, scores)
+        others = [text for text in as_texts(unlabelled, "unlabelled") if text.strip()]
+        self._fit_scores(texts, labels, values, others)
         self.labels_ = labels
         return self
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
-        """A row for each text, summing to 1, in the order of `labels_`."""
-        check_is_fitted(self, "labels_")
-        texts = _as_texts(texts, "texts")
-        return self._predict(texts) if texts else np.empty((0, len(self.labels_)))
+        """A row for each text, summing to 1, in the order of `labels_`. A blank's row is all 0."""
+        self._require_fitted()
+        texts = as_texts(texts)
+        found = np.zeros((len(texts), len(self.labels_)))
+        if any(written := _written(texts)):
+            found[written] = self._predict(list(compress(texts, written)))
+        return found
 
     def score(self, texts: Iterable[str], scores: ArrayLike) -> float:
         """The mean KL divergence, negated: scikit-learn takes higher to be better."""
-        texts = _as_texts(texts, "texts")
-        predicted = self.predict(texts)
-        labels, truth = _labelled(texts, scores)
+        self._require_fitted()
+        texts, labels, values = _labelled(texts, scores)
         if sorted(labels) == sorted(self.labels_):
-            truth = truth[:, [labels.index(label) for label in self.labels_]]
+            values = values[:, [labels.index(label) for label in self.labels_]]
         elif hasattr(scores, "columns") or len(labels) != len(self.labels_):
             raise InputError(f"The scores are for {labels}, but the model has {self.labels_}.")
-        return -mean_metrics(truth, predicted)["kl"]
+        predicted = self.predict(texts)
+        judged = self._has_mix(values) & predicted.any(axis=1)
+        return -mean_metrics(as_distributions(values[judged])[1], predicted[judged])["kl"]
+
+    def _require_fitted(self) -> None:
+        check_is_fitted(self, "labels_")
+
+    def _has_mix(self, scores: np.ndarray) -> np.ndarray:
+        return np.ones(len(scores), bool)
 
     @abstractmethod
-    def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None: ...
+    def _fit_scores(
+        self, texts: list[str], labels: list[str], scores: np.ndarray, unlabelled: list[str]
+    ) -> None: ...
 
     @abstractmethod
     def _predict(self, texts: list[str]) -> np.ndarray: ...
 
 
-def _as_texts(texts: Iterable[str], name: str) -> list[str]:
+class DistributionEstimator(Estimator):
+    """Under the paper's protocol: only the shares count, and an all-zero row is uniform.
+
+    A method supplies `_fit` and `_predict`.
+    """
+
+    def _fit_scores(
+        self, texts: list[str], labels: list[str], scores: np.ndarray, unlabelled: list[str]
+    ) -> None:
+        self._fit(texts, as_distributions(scores)[1], unlabelled)
+
+    @abstractmethod
+    def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None: ...
+
+
+def as_texts(texts: Iterable[str], name: str = "texts") -> list[str]:
     # These would iterate without complaint: over letters, keys or column names, or in no order.
     misleading = isinstance(texts, str | Mapping | Set) or getattr(texts, "ndim", 1) != 1
     if misleading or not isinstance(texts, Iterable):
@@ -70,8 +96,14 @@ def _as_texts(texts: Iterable[str], name: str) -> list[str]:
     return listed
 
 
-def _labelled(texts: list[str], scores: ArrayLike) -> tuple[list[str], np.ndarray]:
-    labels, distributions = as_distributions(scores)
-    if len(texts) != len(distributions):
-        raise InputError(f"There are {len(texts)} texts but {len(distributions)} rows of scores.")
-    return labels, distributions
+def _written(texts: list[str]) -> list[bool]:
+    return [bool(text.strip()) for text in texts]
+
+
+def _labelled(texts: Iterable[str], scores: ArrayLike) -> tuple[list[str], list[str], np.ndarray]:
+    texts, (labels, values) = as_texts(texts), as_scores(scores)
+    if len(texts) != len(values):
+        raise InputError(f"There are {len(texts)} texts but {len(values)} rows of scores.")
+    if not any(written := _written(texts)):
+        raise InputError("Every labelled text is blank.")
+    return list(compress(texts, written)), labels, values[written]

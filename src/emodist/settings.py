@@ -3,9 +3,11 @@
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
+
+from emodist.errors import InputError
 
 
 class Rule(NamedTuple):
@@ -55,6 +57,13 @@ RULES = {
         "a file, a sentence encoder or a name in gensim's downloader",
         lambda x: (isinstance(x, str | os.PathLike) and x) or hasattr(x, "lookup"),
     ),
+    "encoder": Rule(
+        "small, large, multilingual, or a sentence encoder's hub name or folder",
+        lambda x: isinstance(x, str | os.PathLike) and x,
+    ),
+    "features": Rule(
+        "None or a function from texts to vectors", lambda x: x is None or callable(x)
+    ),
     "window": whole(2, 100),
     "rank": whole(1, 100),
     "max_sweeps": whole(1),
@@ -80,3 +89,10 @@ RULES = {
     ),
     "random_state": Rule(f"None or {SEED.wanted}", lambda x: x is None or SEED.holds(x)),
 }
+
+
+def check_settings(settings: Mapping[str, object]) -> None:
+    """Refuse a value that breaks the rule of its name. A name without a rule may have any."""
+    for name, value in settings.items():
+        if name in RULES and not RULES[name].holds(value):
+            raise InputError(RULES[name].complaint(name, value))

@@ -5,12 +5,11 @@ from numpy.typing import ArrayLike
 
 from emodist.errors import InputError
 
+MAX_LABELS = 100  # for a file, and for the default model
 
-def as_distributions(scores: ArrayLike, all_zero: str = "uniform") -> tuple[list[str], np.ndarray]:
-    """The labels (a table's columns, or else numbers), and each row divided by its sum.
 
-    An all-zero row becomes uniform, or with `all_zero="none"` the whole of one more label.
-    """
+def as_scores(scores: ArrayLike) -> tuple[list[str], np.ndarray]:
+    """The labels (a table's columns, or else numbers), and the checked scores."""
     try:
         values = np.asarray(scores, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -28,7 +27,15 @@ def as_distributions(scores: ArrayLike, all_zero: str = "uniform") -> tuple[list
             f"The score in row {row}, column {labels[column]!r} is {values[row, column]}; "
             "scores must be finite and not negative."
         )
+    return labels, values
 
+
+def as_distributions(scores: ArrayLike, all_zero: str = "uniform") -> tuple[list[str], np.ndarray]:
+    """The labels, and each row divided by its sum.
+
+    An all-zero row becomes uniform, or with `all_zero="none"` the whole of one more label.
+    """
+    labels, values = as_scores(scores)
     blank = ~values.any(axis=1, keepdims=True)
     if all_zero == "none":
         labels, values = [*labels, "none"], np.hstack([values, blank])

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
+from emodist.hardware import chunks_by_size
 from emodist.meta import forms
 from emodist.meta.cnn import CNN, Head, loss_targets
-from emodist.meta.sentences import Sentences, chunks_by_size, rows_of
-from emodist.meta.sgd import batches, descend, infer
+from emodist.meta.sentences import Sentences, rows_of
+from emodist.meta.sgd import batches, descend, pooled
 
 _SHARING = 8  # sentences with the same neighbours share one adaptation, so many at a time
 _BLOCK_TOKENS = 1 << 16  # convolved at once, with their neighbours
@@ -81,7 +82,7 @@ def adapt_and_predict(
     for which, chunk, form in _chunks(sentences, cnn, groups, k):
         head = Head(*(part.expand(len(which), -1, -1) for part in cnn.head))
         head = descend(form, head, chunk, targets[sets[which]], schedule, learning_rate)
-        found = infer(form, head, chunk.slots(slice(k, None)))
+        found = head.distributions(pooled(form, chunk.slots(slice(k, None))))
         seated = members[which] >= 0
         predictions[members[which][seated]] = found[seated]
         progress(int(seated.sum()))

@@ -65,6 +65,11 @@ class Head(NamedTuple):
     def logits(self, features: Tensor) -> Tensor:
         return torch.baddbmm(self.bias, features, self.weights.mT)
 
+    def distributions(self, features: Tensor) -> np.ndarray:
+        logits = self.logits(features)
+        require_finite(logits)
+        return logits.double().softmax(-1).cpu().numpy()
+
     def plus(self, change: "Head", scale: float) -> "Head":
         return Head(
             self.weights.add(change.weights, alpha=scale), self.bias.add(change.bias, alpha=scale)

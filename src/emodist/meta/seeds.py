@@ -10,6 +10,8 @@ class Stream(IntEnum):
     WEIGHTS = 1
     EPISODES = 2
     BATCHES = 3
+    FOLDS = 4
+    DIRECTIONS = 5
 
     def generator(self, seed: int) -> np.random.Generator:
         return np.random.default_rng([seed, self])

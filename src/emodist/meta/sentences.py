@@ -1,6 +1,5 @@
 """Sentences as the CNN reads them: a window of words at each token, and no padding."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,18 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from emodist.errors import InputError
 from emodist.text.tokens import Tokens
-
-
-def pick_device(name: str) -> torch.device:
-    """`auto` is CUDA when there is one, and the CPU otherwise."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InputError(f"device is {name!r}, but there is no such CUDA device here.")
-    return device
 
 
 @dataclass(frozen=True)
@@ -83,11 +71,3 @@ class Sentences:
 def rows_of(table: Tensor, numbers: Tensor) -> Tensor:
     """Rows of `table`, counted across all but its last dimension. Faster than indexing."""
     return torch.embedding(table.flatten(end_dim=-2), numbers)
-
-
-def chunks_by_size(sizes: np.ndarray, budget: int) -> Iterator[np.ndarray]:
-    """Indices of similar sizes, as many at a time as fit in `budget` when filled to the largest."""
-    left = np.argsort(-sizes, kind="stable")
-    while len(left):
-        chunk, left = np.split(left, [max(1, budget // sizes[left[0]])])
-        yield chunk

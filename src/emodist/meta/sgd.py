@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from emodist.meta.cnn import Gradient, Head, dropout_mask, max_over_time, require_finite
+from emodist.meta.cnn import Gradient, Head, dropout_mask, max_over_time
 from emodist.meta.forms import Form
 from emodist.meta.seeds import Stream
 from emodist.meta.sentences import Sentences
@@ -40,17 +40,15 @@ def descend(
     """Train `form` in place on `targets` (groups, seats, labels), and return the trained head."""
     for seats, mask in schedule:
         slots = sentences.slots(seats)
-        pooled, winners = max_over_time(form.read(slots), slots)
+        highest, winners = max_over_time(form.read(slots), slots)
         gradient = Gradient(
-            pooled, head, targets[:, seats], torch.as_tensor(mask, device=sentences.device)
+            highest, head, targets[:, seats], torch.as_tensor(mask, device=sentences.device)
         )
         form.add(winners, gradient.pooled.mul_(-learning_rate))
         head = head.plus(gradient.head, -learning_rate)
     return head
 
 
-def infer(form: Form, head: Head, slots: Tensor) -> np.ndarray:
-    """Distributions (groups, sentences, labels) for the sentences at `slots`."""
-    logits = head.logits(form.read(slots).amax(2).relu())
-    require_finite(logits)
-    return logits.double().softmax(-1).cpu().numpy()
+def pooled(form: Form, slots: Tensor) -> Tensor:
+    """What the head sees (groups, sentences, filters) of the sentences at `slots`."""
+    return form.read(slots).amax(2).relu()

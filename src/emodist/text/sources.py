@@ -25,7 +25,7 @@ def open_vectors(source: VectorSource) -> WordVectors:
 
     # Each of these takes seconds to import, and only one is needed.
     if path.is_dir() or (len(path.parts) == 2 and not path.is_file()):
-        from emodist.text.encoder import EncoderVectors
+        from emodist.text.encoder_vectors import EncoderVectors
 
         return EncoderVectors(path.as_posix())
     from emodist.text.vector_files import download_vector_file, read_vector_file

@@ -1,0 +1,62 @@
+"""The control that the paper lacks: EDL-CNN, trained for as long as cross-validation advises."""
+
+from copy import copy
+
+import numpy as np
+import torch
+
+from emodist.baselines.edl_cnn import EDLCNN, Training
+from emodist.errors import InputError
+from emodist.estimator import DistributionEstimator
+from emodist.evaluation.metrics import mean_metrics
+from emodist.meta.seeds import Stream, fixed_seed
+from emodist.settings import check_settings
+from emodist.text.sources import open_vectors
+
+FOLDS = 5
+STRIDE, PATIENCE, MAX_EPOCHS = 10, 100, 1000  # in epochs
+
+
+class TunedCNN(DistributionEstimator):
+    """`cnn` gives every setting but the epochs and the seed.
+
+    After `fit`: `losses_`, the held-out KL at each number of epochs tried, and `cnn_`, refitted on
+    all the labelled rows with the best of them.
+    """
+
+    def __init__(self, cnn: EDLCNN | None = None, random_state: int | None = 0) -> None:
+        self.cnn = cnn
+        self.random_state = random_state
+
+    @torch.inference_mode()
+    def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
+        if len(texts) < 2:
+            raise InputError("Cross-validation needs at least 2 labelled texts.")
+        cnn, seed = copy(self.cnn or EDLCNN()), fixed_seed(self.random_state)
+        check_settings(cnn.get_params())
+        cnn.set_params(vectors=open_vectors(cnn.vectors), epochs=MAX_EPOCHS, random_state=seed)
+
+        # The folds train side by side, so they are of one size. Each order ends in its own fold.
+        folds, shuffled = (
+            min(FOLDS, len(texts)),
+            Stream.FOLDS.generator(seed).permutation(len(texts)),
+        )
+        held = len(texts) // folds
+        orders = np.stack([np.roll(shuffled, fold * held) for fold in range(folds)])
+        training = Training(cnn, texts, distributions, orders, len(texts) - held)
+        truth = distributions[orders[:, -held:].ravel()]
+
+        self.losses_: dict[int, float] = {}
+        for epochs in range(STRIDE, MAX_EPOCHS + 1, STRIDE):
+            training.advance(STRIDE)
+            self.losses_[epochs] = mean_metrics(truth, np.vstack(training.held_out()))["kl"]
+            best = min(self.losses_, key=self.losses_.__getitem__)
+            if epochs - best >= PATIENCE:
+                break
+        self.cnn_ = cnn.set_params(epochs=best).fit(texts, distributions)
+
+    def _predict(self, texts: list[str]) -> np.ndarray:
+        return self.cnn_.predict(texts)
+
+
+ESTIMATOR = TunedCNN

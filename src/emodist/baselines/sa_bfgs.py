@@ -1,0 +1,14 @@
+"""SA-BFGS (Geng 2016): the maximum-entropy model, unregularised, by a quasi-Newton method."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from emodist.baselines.shared.classifier import OnClassifier
+
+
+class SABFGS(OnClassifier):
+    def _classifier(self, texts: np.ndarray) -> LogisticRegression:
+        return LogisticRegression(C=np.inf, fit_intercept=False, max_iter=5000)
+
+
+ESTIMATOR = SABFGS

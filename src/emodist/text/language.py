@@ -1,0 +1,35 @@
+"""Which texts are plainly not English."""
+
+import re
+
+import pycld2
+
+# CLD2 often takes a few English words for a rare language, so in Latin script only these count.
+_WIDELY_WRITTEN = set(
+    "af ca cs da de es et fi fr hr hu id it lt lv ms nl no pl pt ro sk sl sq sv sw tl tr vi".split()
+)
+_ENGLISH = set("the and to you it that this with for are what have not my he she they be".split())
+# Nor is its word enough for a short text, without an accent or one of these.
+_TELLING = set(
+    "de del el la las los que una muy es estoy por con le les des est je suis une pas ich und der "
+    "das ist nicht ein sehr il che di sono molto non muito estou uma het een ik niet".split()
+)
+_WORD = re.compile(r"(?<![@#/.\w])[^\W\d_]+")  # not in a handle, a tag or an address
+
+
+def is_foreign(text: str) -> bool:
+    """It errs toward English: a name or two foreign words are not enough."""
+    words = _WORD.findall(text)
+    letters = "".join(words)
+    if not letters.isascii():
+        # Past Latin's blocks, and short of the symbols and styled letters that decorate English.
+        other = sum("\u0370" <= x < "\u1d00" or "\u3040" <= x < "\ud7b0" for x in letters)
+        if other > max(1, len(letters) / 2):
+            return True
+    plain = " ".join(words).lower()
+    if len(words) < 3 or len(_ENGLISH.intersection(plain.split())) > len(words) // 20:
+        return False
+    if len(words) < 10 and plain.isascii() and _TELLING.isdisjoint(plain.split()):
+        return False
+    reliable, _, (best, *_) = pycld2.detect(plain, isPlainText=True, bestEffort=True)
+    return bool(reliable and best[1] in _WIDELY_WRITTEN and best[2] > 80)
