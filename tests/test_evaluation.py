@@ -7,7 +7,7 @@ from scipy.stats import entropy
 
 from emodist.errors import InputError
 from emodist.evaluation.metrics import mean_metrics
-from emodist.evaluation.splits import make_splits
+from emodist.evaluation.splits import make_folds, make_splits
 
 
 def test_metrics_at_known_values():
@@ -46,6 +46,14 @@ def test_a_split_is_the_head_of_the_authors_permutation():
 @pytest.mark.parametrize(("rows", "percent", "count"), [(1250, 1, 12), (1500, 4.6, 69)])
 def test_the_labelled_count_is_rounded_down(rows, percent, count):
     assert len(make_splits(rows, percent, [0])[0].labelled) == count
+
+
+def test_folds_stay_inside_the_labelled_rows():
+    (split,) = make_splits(100, 23, [0])
+    folds = make_folds(split, 5)
+    assert sorted(np.concatenate([fold.test for fold in folds])) == sorted(split.labelled)
+    for fold in folds:
+        assert sorted([*fold.labelled, *fold.test]) == sorted(split.labelled)
 
 
 def test_an_empty_side_is_refused():

@@ -1,1 +1,1 @@
-"""Metrics and splits."""
+"""Metrics, splits and paired comparisons."""

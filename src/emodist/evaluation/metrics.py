@@ -2,6 +2,8 @@
 
 import numpy as np
 
+METRICS = ("euclidean", "sorensen", "squared_chi2", "kl", "fidelity", "intersection")
+HIGHER_IS_BETTER = ("fidelity", "intersection")
 _FLOOR = 1e-9
 
 
@@ -22,6 +24,14 @@ def row_metrics(truth: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarra
 
 def mean_metrics(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     return {name: float(rows.mean()) for name, rows in row_metrics(truth, predicted).items()}
+
+
+def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The correlation of each column with its counterpart; NaN where either is constant."""
+    x, y = first - first.mean(axis=0), second - second.mean(axis=0)
+    varies = (np.ptp(first, axis=0) > 1e-12) & (np.ptp(second, axis=0) > 1e-12)
+    scale = np.linalg.norm(x, axis=0) * np.linalg.norm(y, axis=0)
+    return (x * y).sum(axis=0) / np.where(varies, scale, np.nan)
 
 
 def _clipped(distributions: np.ndarray) -> np.ndarray:

@@ -14,6 +14,14 @@ class Split(NamedTuple):
     test: np.ndarray
 
 
+def make_folds(split: Split, folds: int) -> list[Split]:
+    """Cross-validation inside a split's labelled rows, which are in random order already."""
+    if folds > len(split.labelled):
+        raise InputError(f"{len(split.labelled)} labelled rows do not make {folds} folds.")
+    parts = np.array_split(np.arange(len(split.labelled)), folds)
+    return [Split(split.seed, np.delete(split.labelled, p), split.labelled[p]) for p in parts]
+
+
 def make_splits(rows: int, labelled_percent: float, seeds: Sequence[int]) -> list[Split]:
     labelled = int(round(rows * labelled_percent / 100, 6))  # rounded down, float error aside
     if not 0 < labelled < rows:

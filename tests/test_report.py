@@ -1,0 +1,152 @@
+"""The comparisons, and the page that shows them."""
+
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from emodist.evaluation.metrics import METRICS, pearson
+from emodist.evaluation.paired import corrected_t_test
+from emodist.evaluation.splits import Split
+from emodist.meta.cp import Decomposition
+from emodist.report.comparisons import compare_curve, compare_splits
+from emodist.report.examples import components, extremes
+from emodist.report.page import render
+from emodist.report.summaries import by_label, label_curve
+from emodist.report.tables import Cell, Results, markdown
+
+
+def scores(**values):
+    rows = [
+        {"name": name, "split": split, "labelled": 10, "tested": 90} | dict.fromkeys(METRICS, x)
+        for name, each in values.items()
+        for split, x in enumerate(each)
+    ]
+    return pd.DataFrame(rows)
+
+
+SCORES = scores(edl_meta=[0.5, 0.7, 0.6], edl_cnn=[0.6, 0.801, 0.699], nli_encoder=[0.4, 0.9, 0.8])
+
+
+def results(folder, labels):
+    truth = pd.DataFrame([[1, 0], [0.5, 0.5], [0, 1]], columns=labels)
+    split, predicted = Split(0, [], [0, 1, 2]), np.array([[0.8, 0.2], [0.5, 0.5], [0.2, 0.8]])
+    curve = pd.concat([SCORES.assign(label_percent=percent) for percent in (10, 90)])
+    methods = ["edl_meta", "edl_cnn", "nli_encoder"]
+    for name, table in {
+        "comparisons": pd.concat([compare_splits(SCORES, []), compare_curve(curve, methods)]),
+        "label_curve": label_curve(curve, methods),
+        "emotions": by_label(
+            truth, truth.mul([9, 0, 1], axis=0), [split], {"edl_meta": [predicted]}
+        ),
+    }.items():
+        table.to_csv(folder / f"{name}.csv", index=False)
+    return Results.read(folder, published=True)
+
+
+def test_the_corrected_t_test_at_known_values():
+    # The variance is 1, so the standard error is the root of 1/3 + 2/3.
+    found = corrected_t_test(np.array([1.0, 2, 3]), labelled=30, tested=20)
+    assert found == pytest.approx((2, 2 - 4.3027, 2 + 4.3027, 0.1835), abs=1e-4)
+
+
+def test_without_overlap_it_is_the_plain_t_test():
+    gaps = np.random.default_rng(0).normal(0.5, size=10)
+    plain = stats.ttest_1samp(gaps, 0)
+    expected = (gaps.mean(), *plain.confidence_interval(), plain.pvalue)
+    assert corrected_t_test(gaps, labelled=1, tested=0) == pytest.approx(expected)
+
+
+def test_one_split_has_no_interval_and_equal_methods_no_difference():
+    assert np.isnan(corrected_t_test(np.array([0.1]), 1, 9)[1:]).all()
+    assert corrected_t_test(np.zeros(3), 1, 9) == (0, 0, 0, 1)
+
+
+def test_pearson_is_scipys_and_undefined_for_a_constant():
+    x, y = np.random.default_rng(0).random((2, 30, 3))
+    np.testing.assert_allclose(pearson(x, y), stats.pearsonr(x, y).statistic)
+    assert np.isnan(pearson(np.full_like(x, 0.1), y)).all()
+
+
+def test_differences_are_paired_by_split_and_know_which_way_is_better():
+    found = compare_splits(SCORES[::-1].sort_values("kl"), []).set_index(["name", "metric"])
+    assert found.loc["edl_cnn", "kl"]["low"] == pytest.approx(0.1 - 0.0131, abs=1e-4)
+    assert found.loc["nli_encoder"]["splits_better"][["kl", "fidelity"]].tolist() == [1, 2]
+
+
+def test_a_table_has_the_published_figure_and_marks_only_real_differences(tmp_path):
+    table = results(tmp_path, ["a", "b"]).comparison("methods", ["kl"])
+    meta, cnn, nli = table.rows
+    assert meta[1:3] == [Cell("0.6000", "0.5148"), Cell("reference")]
+    assert (nli[0].text, nli[2].strong) == ("nli_encoder (stand-in)", False)
+    assert cnn[2].strong
+    row = "| edl_cnn | 0.7000 (0.6105) | **+0.1000** (+0.087 to +0.113) | 0 of 3 |"
+    assert row in markdown(table).splitlines()
+
+
+@pytest.mark.parametrize("labels", [["None", "NA"], ["01", "2"]])
+def test_errors_by_label_at_known_values(tmp_path, labels):
+    emotions = results(tmp_path, labels).emotions
+    assert emotions["label"].tolist() == labels
+    assert emotions["absolute_error"].tolist() == pytest.approx([0.4 / 3] * 2)
+    assert emotions["pearson"].tolist() == pytest.approx([1, 1])
+    assert emotions["pearson_with_rating"].tolist() == pytest.approx([0.75**0.5] * 2)
+
+
+def test_the_curve_has_means_and_spreads(tmp_path):
+    first = results(tmp_path, ["a", "b"]).label_curve.iloc[0]
+    assert (first["method"], first["label_percent"]) == ("edl_meta", 10)
+    assert (first["kl"], first["kl_std"]) == pytest.approx((0.6, 0.1))
+
+
+def test_examples_and_components_are_the_extreme_ones():
+    truth = pd.DataFrame([[0.5, 0.5], [1, 0], [0.9, 0.1]])
+    found = extremes(pd.Series(list("abc")), truth, truth * 0 + 0.5, shown=1)
+    assert [found[end][0].text for end in ("Best", "Worst")] == ["a", "b"]
+    factors = np.array([[0.6, 0], [-0.8, 1]]), np.array([[1, 0], [0, -5]])
+    large, small = components(Decomposition(*factors, [], True), "xy", ["first", "second"], shown=1)
+    assert (large, small) == (([("y", 1)], "second"), ([("y", pytest.approx(0.64))], "first"))
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.shape, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.shape.append((tag, [name for name, _ in attrs]))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def page(folder, text):
+    mixes = pd.DataFrame([[0.5, 0.5]])
+    decomposition = Decomposition(np.ones((1, 1)), np.ones((1, 1)), [], True)
+    return render(
+        title=text,
+        about=text,
+        results=results(folder, [text, "plain"]),
+        reference="edl_meta",
+        fit=0.1,
+        components=components(decomposition, [text], [text]),
+        examples=extremes(pd.Series([text]), mixes, mixes),
+    )
+
+
+def test_corpus_text_stays_text(tmp_path):
+    hostile = "\"'></title></table><script>alert(1)</script><img src=x> &amp; {{ 7 * 7 }} <!--"
+    found, harmless = (Page(page(tmp_path, text)) for text in (hostile, "harmless"))
+    assert found.shape == harmless.shape
+    assert found.text.count(hostile) == harmless.text.count("harmless") >= 9
+
+
+def test_the_page_loads_nothing_and_is_always_the_same(tmp_path):
+    html = page(tmp_path, "text")
+    assert html == page(tmp_path, "text")
+    assert html.count("<svg") == len(METRICS)
+    assert not re.search(r'<script|<link|src=|@import|href="[^#]|url\([^#]', html)
