@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from emodist.errors import InputError
     from emodist.meta.model import EDLMeta
+    from emodist.storage import load
+    from emodist.transfer.model import EmotionModel
 
-__all__ = ["EDLMeta", "InputError"]
+__all__ = ["EDLMeta", "EmotionModel", "InputError", "load"]
 
 # Loaded on first use, so that importing a light module does not import torch.
-_HOMES = {"EDLMeta": "emodist.meta.model", "InputError": "emodist.errors"}
+_HOMES = {
+    "EDLMeta": "emodist.meta.model",
+    "EmotionModel": "emodist.transfer.model",
+    "load": "emodist.storage",
+    "InputError": "emodist.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,5 @@
+"""The default model, under its name in the tables."""
+
+from emodist.transfer.model import EmotionModel
+
+ESTIMATOR = EmotionModel

@@ -1,0 +1,15 @@
+"""Fetch the prior's corpora, and put them in one table."""
+
+from pathlib import Path
+
+from emodist.transfer import corpora
+from stages.common import Params, run, writing
+
+
+def main(params: Params) -> None:
+    with writing(Path("data/prior/rows.parquet")) as partial:
+        corpora.read(params["urls"]).to_parquet(partial)
+
+
+if __name__ == "__main__":
+    run(main, "stages/prior/params.yaml")
