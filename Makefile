@@ -3,19 +3,31 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test
+.PHONY: run test deps docs priors
 
 run: .venv/.for-run
-	.venv/bin/dvc repro evaluate@sample
-	@.venv/bin/dvc metrics show metrics/sample
+	.venv/bin/dvc repro report@sample
+	@.venv/bin/dvc metrics show | grep -E '^(Path|metrics/sample/)'
 	@echo "The sample is model-labelled: a demonstration, not evidence."
-	@echo "Predictions are in data/sample/predictions/."
+	@echo "The report is data/sample/report.html"
 
 test: .venv/.for-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/pytest
+
+# The lists of source files in each dvc.yaml.
+deps: .venv/.for-run
+	PYTHONPATH=. .venv/bin/python tests/imports.py
+
+# The tables and the figure that the docs take from metrics/.
+docs: .venv/.for-run
+	.venv/bin/python -m docs.generate
+
+priors: .venv/.for-run
+	.venv/bin/dvc repro stages/prior/dvc.yaml
+	cp data/prior/shipped/*.safetensors src/emodist/transfer/priors/
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,5 @@
 # A stage's deps are its input artifacts, then exactly the source files that it imports.
-# tests/test_pipeline_definition.py says which are missing or spare.
+# `make deps` rewrites those lists. stages/paper/dvc.yaml has the slow stages.
 stages:
   check:
     cmd: python -m stages.check
@@ -7,6 +7,7 @@ stages:
       - params.yaml:
     deps:
       - src/emodist/__init__.py
+      - src/emodist/baselines/__init__.py
       - src/emodist/errors.py
       - src/emodist/settings.py
       - stages/__init__.py
@@ -14,6 +15,21 @@ stages:
       - stages/common.py
     outs:
       - data/params.checked
+
+  sources:
+    cmd: python -m stages.sources
+    deps:
+      - data/params.checked
+      - src/emodist
+      - src/emodist/__init__.py
+      - src/emodist/baselines/__init__.py
+      - src/emodist/errors.py
+      - stages/__init__.py
+      - stages/common.py
+      - stages/imports.py
+      - stages/sources.py
+    outs:
+      - data/sources
 
   fetch:
     foreach: ${corpora}
@@ -54,6 +70,8 @@ stages:
         - src/emodist/corpus/semeval.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
         - stages/__init__.py
         - stages/artifacts.py
@@ -61,6 +79,7 @@ stages:
         - stages/normalise.py
       outs:
         - data/${item}/texts.parquet
+        - data/${item}/ratings.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
 
@@ -79,9 +98,13 @@ stages:
         - src/emodist/corpus/semeval.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
+        - src/emodist/hardware.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
+        - src/emodist/text/encoder_vectors.py
         - src/emodist/text/sources.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
@@ -104,6 +127,8 @@ stages:
         - src/emodist/__init__.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/tensor.py
@@ -127,6 +152,8 @@ stages:
         - src/emodist/__init__.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/cp.py
@@ -153,6 +180,8 @@ stages:
         - src/emodist/__init__.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/seeds.py
@@ -182,7 +211,10 @@ stages:
         - src/emodist/__init__.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
+        - src/emodist/hardware.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/cnn.py
         - src/emodist/meta/convolved.py
@@ -221,7 +253,10 @@ stages:
         - src/emodist/__init__.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
+        - src/emodist/hardware.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/adaptation.py
         - src/emodist/meta/cnn.py
@@ -238,6 +273,9 @@ stages:
         - stages/common.py
       outs:
         - data/${item}/predictions/edl_meta.parquet
+      metrics:
+        - metrics/${item}/edl_meta.json:
+            cache: false
 
   edl_cnn:
     foreach: ${corpora}
@@ -261,7 +299,9 @@ stages:
         - src/emodist/estimator.py
         - src/emodist/evaluation/__init__.py
         - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
+        - src/emodist/hardware.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/cnn.py
         - src/emodist/meta/forms.py
@@ -272,6 +312,7 @@ stages:
         - src/emodist/settings.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
+        - src/emodist/text/encoder_vectors.py
         - src/emodist/text/sources.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
@@ -280,37 +321,105 @@ stages:
         - stages/artifacts.py
         - stages/common.py
         - stages/edl_cnn.py
-        - stages/fitting.py
       outs:
+        - data/${item}/cnn_learners.npz
+        - data/${item}/features/edl_cnn.npz
         - data/${item}/predictions/edl_cnn.parquet
+      metrics:
+        - metrics/${item}/edl_cnn.json:
+            cache: false
+
+  encode:
+    foreach: ${corpora}
+    do:
+      cmd: python -m stages.encode ${item}
+      params:
+        - transfer
+        - device
+      deps:
+        - data/${item}/texts.parquet
+        - src/emodist/transfer/priors
+        - src/emodist/__init__.py
+        - src/emodist/baselines/__init__.py
+        - src/emodist/errors.py
+        - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
+        - src/emodist/evaluation/splits.py
+        - src/emodist/files.py
+        - src/emodist/hardware.py
+        - src/emodist/storage.py
+        - src/emodist/text/__init__.py
+        - src/emodist/text/encoder.py
+        - src/emodist/text/language.py
+        - src/emodist/transfer/__init__.py
+        - src/emodist/transfer/backbone.py
+        - src/emodist/transfer/emotions.py
+        - src/emodist/transfer/prior.py
+        - stages/__init__.py
+        - stages/artifacts.py
+        - stages/common.py
+        - stages/encode.py
+      outs:
+        - data/${item}/features/transfer.npz
 
   baseline:
     matrix:
       corpus: ${corpora}
       method: ${baselines}
     cmd: python -m stages.baseline ${item.corpus} ${item.method}
+    params:
+      - transfer
+      - cnn
+      - edl_cnn
+      - device
     deps:
       - data/${item.corpus}/texts.parquet
       - data/${item.corpus}/distributions.parquet
       - data/${item.corpus}/splits.npz
-      - src/emodist/baselines/__init__.py
-      - src/emodist/baselines/${item.method}.py
+      - data/${item.corpus}/vectors.npz
+      - data/${item.corpus}/features
+      - data/sources/${item.method}
       - src/emodist/__init__.py
+      - src/emodist/baselines/__init__.py
+      - src/emodist/baselines/edl_cnn.py
       - src/emodist/corpus/__init__.py
       - src/emodist/corpus/scores.py
       - src/emodist/errors.py
       - src/emodist/estimator.py
       - src/emodist/evaluation/__init__.py
       - src/emodist/evaluation/metrics.py
+      - src/emodist/evaluation/scores.py
       - src/emodist/evaluation/splits.py
+      - src/emodist/hardware.py
+      - src/emodist/meta/__init__.py
+      - src/emodist/meta/cnn.py
+      - src/emodist/meta/forms.py
+      - src/emodist/meta/gram.py
+      - src/emodist/meta/seeds.py
+      - src/emodist/meta/sentences.py
+      - src/emodist/meta/sgd.py
       - src/emodist/settings.py
+      - src/emodist/text/__init__.py
+      - src/emodist/text/doc2vec.py
+      - src/emodist/text/encoder.py
+      - src/emodist/text/encoder_vectors.py
+      - src/emodist/text/features.py
+      - src/emodist/text/sources.py
+      - src/emodist/text/tokens.py
+      - src/emodist/text/vector_files.py
+      - src/emodist/text/vectors.py
       - stages/__init__.py
       - stages/artifacts.py
       - stages/baseline.py
       - stages/common.py
+      - stages/estimators.py
       - stages/fitting.py
     outs:
       - data/${item.corpus}/predictions/${item.method}.parquet
+    metrics:
+      - metrics/${item.corpus}/${item.method}.json:
+          cache: false
 
   evaluate:
     foreach: ${corpora}
@@ -318,18 +427,176 @@ stages:
       cmd: python -m stages.evaluate ${item}
       params:
         - baselines
+        - paper.corpora
+        - paper.baselines
       deps:
+        - data/${item}/ratings.parquet
         - data/${item}/distributions.parquet
+        - data/${item}/splits.npz
         - data/${item}/predictions
         - src/emodist/__init__.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
         - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
+        - src/emodist/report/__init__.py
+        - src/emodist/report/summaries.py
         - stages/__init__.py
         - stages/artifacts.py
         - stages/common.py
         - stages/evaluate.py
-      metrics:
-        - metrics/${item}:
+      outs:
+        - data/${item}/results/methods.parquet
+        - data/${item}/results/emotions.parquet
+
+  curve:
+    matrix:
+      corpus: ${corpora}
+      method: ${curve.methods}
+    cmd: python -m stages.curve ${item.corpus} ${item.method}
+    params:
+      - transfer
+      - curve.percents.${item.corpus}
+      - edl_cnn
+      - tasks
+      - cnn
+      - meta_train
+      - adapt
+      - device
+    deps:
+      - data/${item.corpus}/texts.parquet
+      - data/${item.corpus}/distributions.parquet
+      - data/${item.corpus}/splits.npz
+      - data/${item.corpus}/vectors.npz
+      - data/${item.corpus}/decomposition.npz
+      - data/${item.corpus}/features
+      - data/sources/${item.method}
+      - src/emodist/__init__.py
+      - src/emodist/baselines/__init__.py
+      - src/emodist/baselines/edl_cnn.py
+      - src/emodist/corpus/__init__.py
+      - src/emodist/corpus/scores.py
+      - src/emodist/errors.py
+      - src/emodist/estimator.py
+      - src/emodist/evaluation/__init__.py
+      - src/emodist/evaluation/metrics.py
+      - src/emodist/evaluation/scores.py
+      - src/emodist/evaluation/splits.py
+      - src/emodist/files.py
+      - src/emodist/hardware.py
+      - src/emodist/meta/__init__.py
+      - src/emodist/meta/adaptation.py
+      - src/emodist/meta/cnn.py
+      - src/emodist/meta/convolved.py
+      - src/emodist/meta/cp.py
+      - src/emodist/meta/embeddings.py
+      - src/emodist/meta/forms.py
+      - src/emodist/meta/gram.py
+      - src/emodist/meta/maml.py
+      - src/emodist/meta/model.py
+      - src/emodist/meta/seeds.py
+      - src/emodist/meta/sentences.py
+      - src/emodist/meta/sgd.py
+      - src/emodist/meta/tasks.py
+      - src/emodist/meta/tensor.py
+      - src/emodist/meta/training.py
+      - src/emodist/settings.py
+      - src/emodist/storage.py
+      - src/emodist/text/__init__.py
+      - src/emodist/text/doc2vec.py
+      - src/emodist/text/encoder.py
+      - src/emodist/text/encoder_vectors.py
+      - src/emodist/text/features.py
+      - src/emodist/text/sources.py
+      - src/emodist/text/tokens.py
+      - src/emodist/text/vector_files.py
+      - src/emodist/text/vectors.py
+      - stages/__init__.py
+      - stages/artifacts.py
+      - stages/common.py
+      - stages/curve.py
+      - stages/estimators.py
+      - stages/fitting.py
+      - stages/meta_estimators.py
+    outs:
+      - data/${item.corpus}/results/curve/${item.method}.parquet
+
+  compare:
+    foreach: ${corpora}
+    do:
+      cmd: python -m stages.compare ${item}
+      params:
+        - curve.methods
+        - normalise.labelled_percent.${item}
+        - paper.corpora
+        - paper.neighbours
+      deps:
+        - data/${item}/results
+        - src/emodist/__init__.py
+        - src/emodist/errors.py
+        - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/paired.py
+        - src/emodist/evaluation/scores.py
+        - src/emodist/evaluation/splits.py
+        - src/emodist/report/__init__.py
+        - src/emodist/report/comparisons.py
+        - src/emodist/report/summaries.py
+        - stages/__init__.py
+        - stages/artifacts.py
+        - stages/common.py
+        - stages/compare.py
+      outs:
+        - metrics/${item}/comparisons.csv:
             cache: false
+        - metrics/${item}/emotions.csv:
+            cache: false
+      plots:
+        - metrics/${item}/label_curve.csv:
+            cache: false
+            template: stages/label_curve.json
+            title: Label curve, ${item}
+            x: label_percent
+            y: kl
+
+  report:
+    foreach: ${corpora}
+    do:
+      cmd: python -m stages.report ${item}
+      deps:
+        - data/${item}/texts.parquet
+        - data/${item}/distributions.parquet
+        - data/${item}/splits.npz
+        - data/${item}/vectors.npz
+        - data/${item}/decomposition.npz
+        - data/${item}/predictions/edl_meta.parquet
+        - metrics/${item}/comparisons.csv
+        - metrics/${item}/emotions.csv
+        - metrics/${item}/label_curve.csv
+        - src/emodist/report/page.html
+        - src/emodist/__init__.py
+        - src/emodist/errors.py
+        - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
+        - src/emodist/evaluation/splits.py
+        - src/emodist/meta/__init__.py
+        - src/emodist/meta/cp.py
+        - src/emodist/meta/tensor.py
+        - src/emodist/report/__init__.py
+        - src/emodist/report/examples.py
+        - src/emodist/report/names.py
+        - src/emodist/report/page.py
+        - src/emodist/report/plots.py
+        - src/emodist/report/published.py
+        - src/emodist/report/tables.py
+        - src/emodist/text/__init__.py
+        - src/emodist/text/tokens.py
+        - src/emodist/text/vectors.py
+        - stages/__init__.py
+        - stages/artifacts.py
+        - stages/common.py
+        - stages/report.py
+      outs:
+        - data/${item}/report.html

@@ -1,6 +1,6 @@
 # Every setting of the pipeline. Letters in brackets are the paper's; docs/settings.md has the ranges.
 
-corpora: [sample, semeval]  # each goes through every stage
+corpora: [sample, semeval]  # what `dvc repro` runs on
 device: auto  # CUDA when there is one, else the CPU; or cpu, cuda, cuda:N
 
 fetch:
@@ -53,4 +53,40 @@ edl_cnn:
   batch_size: 50  # rows a step
   learning_rate: 0.1  # of SGD
 
-baselines: [mean, uniform]  # those without settings
+transfer:  # EmotionModel, the default for users
+  encoder: small  # or large, multilingual, a hub name or a folder
+
+baselines: [mean, uniform, transfer]  # for every corpus; each is a file in src/emodist/baselines/
+
+curve:  # the paper's Figure 3
+  methods: [edl_meta, edl_cnn, transfer, mean]  # the others are compared with the first
+  percents:  # of each corpus that is labelled
+    sample: [5, 20, 40]
+    semeval: [1, 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90]
+
+paper:  # the slow part: the rest of the paper's tables, and the controls
+  corpora: [semeval]  # which of the corpora above get it
+  baselines:  # as well as those above
+    - pt_bayes
+    - pt_svm
+    - aa_knn
+    - aa_bp
+    - sa_ldsvr
+    - sa_iis
+    - sa_bfgs
+    - sa_cpnn
+    - bert
+    - nli_encoder  # a stand-in for InferSent
+    - doc2vec
+    - edl_cnn_tuned
+  features:  # each method's sentence vectors, computed once: doc2vec, a hub name or a folder
+    bert: bert-base-uncased
+    nli_encoder: sentence-transformers/bert-base-nli-mean-tokens  # the stand-in
+    doc2vec: doc2vec
+  # What EDL-Meta's neighbours come from, in place of the tensor (Table 3): one of the features,
+  # random, or labelled_tensor, which is the tensor without the test sentences.
+  neighbours: [doc2vec, nli_encoder, random, labelled_tensor]
+  grid:  # cross-validated inside the first split's labelled rows; it changes no other result
+    neighbours: [10, 20, 40]  # [K]
+    rank: [2, 5, 10]  # [R]
+    folds: 5  # of the labelled rows

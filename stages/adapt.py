@@ -1,32 +1,35 @@
 """Adapt each split's meta-learner to each test sentence's neighbours, and predict."""
 
+import numpy as np
 from tqdm import tqdm
 
+from emodist.hardware import pick_device
 from emodist.meta.adaptation import adapt_and_predict
 from emodist.meta.cnn import CNN
-from emodist.meta.sentences import Sentences, pick_device
+from emodist.meta.sentences import Sentences
 from emodist.text.tokens import tokenize
 from stages.artifacts import Artifacts
 from stages.common import Params, run
 
 
-def main(params: Params, corpus: str) -> None:
-    data, cnn, device = Artifacts(corpus), params["cnn"], pick_device(params["device"])
+def adapted(params: Params, data: Artifacts, learners: str, **changes: int) -> list[np.ndarray]:
+    """Each split's predictions from the CNNs saved as `learners`."""
+    cnn, device = params["cnn"], pick_device(params["device"])
     tokens, vectors = tokenize(data.texts()), data.arrays("vectors")["matrix"]
     sentences = Sentences.of(tokens, vectors, max(cnn["widths"]), device)
     truth, splits = data.distributions().to_numpy(), data.splits()
-    learners, neighbours = data.arrays("meta_learners"), data.arrays("neighbours")["neighbours"]
+    saved, neighbours = data.learners(learners), data.arrays("neighbours")["neighbours"]
     total = sum(len(split.test) for split in splits)
     with tqdm(desc=f"Adapting on {device}", total=total, unit="text", mininterval=1) as bar:
-        predictions = [
+        return [
             adapt_and_predict(
-                CNN.from_arrays({name: each[i] for name, each in learners.items()}, device),
+                CNN.from_arrays(saved[i], device),
                 sentences,
                 labelled,
                 truth[labelled],
                 test,
                 neighbours[i],
-                **params["adapt"],
+                **params["adapt"] | changes,
                 learning_rate=params["meta_train"]["inner_rate"],
                 kl_weight=cnn["kl_weight"],
                 dropout=cnn["dropout"],
@@ -35,7 +38,11 @@ def main(params: Params, corpus: str) -> None:
             )
             for i, (seed, labelled, test) in enumerate(splits)
         ]
-    data.save_predictions("edl_meta", predictions)
+
+
+def main(params: Params, corpus: str) -> None:
+    data = Artifacts(corpus)
+    data.save_predictions("edl_meta", adapted(params, data, "meta_learners"))
 
 
 if __name__ == "__main__":

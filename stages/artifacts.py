@@ -1,5 +1,6 @@
-"""A corpus's folder under data/, and the formats that the stages exchange there."""
+"""A corpus's folders under data/ and metrics/, and the formats that the stages exchange there."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from emodist.evaluation.metrics import METRICS
+from emodist.evaluation.scores import split_scores
 from emodist.evaluation.splits import Split
 from stages.common import writing
 
 
 class Artifacts:
     def __init__(self, corpus: str) -> None:
-        self.folder = Path("data", corpus)
+        self.folder, self.metrics = Path("data", corpus), Path("metrics", corpus)
 
     def save_arrays(self, name: str, **arrays: Any) -> None:
         with writing(self.folder / f"{name}.npz") as partial, partial.open("wb") as file:
@@ -49,3 +52,24 @@ class Artifacts:
             for split, predicted in zip(self.splits(), predictions, strict=True)
         }
         self.save_table(f"predictions/{method}", pd.concat(parts, names=["split"]).reset_index())
+        means = self.scores(method, self.splits(), predictions)[list(METRICS)].mean()
+        with writing(self.metrics / f"{method}.json") as partial:
+            partial.write_text(json.dumps(means.round(5).to_dict(), indent=2) + "\n")
+
+    def predictions(self, method: str) -> list[np.ndarray]:
+        splits = self.table(f"predictions/{method}").groupby("split", sort=False)
+        return [rows.drop(columns=["split", "id"]).to_numpy() for _, rows in splits]
+
+    def scores(
+        self, name: str, splits: Sequence[Split], predictions: Sequence[np.ndarray]
+    ) -> pd.DataFrame:
+        """The format of everything in results/: a row a split, with its sizes and its metrics."""
+        return split_scores(name, self.distributions().to_numpy(), splits, predictions)
+
+    def save_learners(self, name: str, learners: Sequence[dict[str, np.ndarray]]) -> None:
+        self.save_arrays(name, **{part: [each[part] for each in learners] for part in learners[0]})
+
+    def learners(self, name: str) -> list[dict[str, np.ndarray]]:
+        """The arrays of a CNN for each split."""
+        saved = self.arrays(name)
+        return [dict(zip(saved, each, strict=True)) for each in zip(*saved.values(), strict=True)]

@@ -1,15 +1,15 @@
-"""A baseline without settings: the `ESTIMATOR` of the module in emodist.baselines of that name."""
-
-from importlib import import_module
+"""One of the methods in emodist.baselines, on every split."""
 
 from stages.artifacts import Artifacts
 from stages.common import Params, run
+from stages.estimators import Estimators
 from stages.fitting import predict_splits
 
 
 def main(params: Params, corpus: str, method: str) -> None:
-    estimator = import_module(f"emodist.baselines.{method}").ESTIMATOR
-    predict_splits(Artifacts(corpus), method, lambda seed: estimator())
+    data = Artifacts(corpus)
+    build = Estimators(params, data, method)
+    data.save_predictions(method, predict_splits(data, method, data.splits(), build))
 
 
 if __name__ == "__main__":

@@ -5,11 +5,25 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from emodist import baselines
 from emodist.errors import InputError
-from emodist.settings import RULES, SEED, Rule, list_of, number, one_of
+from emodist.settings import RULES, SEED, Rule, list_of, number, one_of, whole
 from stages.common import Params, run, writing
 
 CORPORA = ("sample", "semeval")
+_PERCENT = number("between 0 and 100", lambda x: 0 < x < 100)
+_BASELINES = list_of(
+    one_of(*(name for name in baselines.names() if name not in ("edl_meta", "edl_cnn"))), empty=True
+)
+_OWN_NEIGHBOURS = ("random", "labelled_tensor")
+_SOURCES = Rule(
+    "a section that gives a method's name doc2vec or a sentence encoder",
+    lambda x: (
+        isinstance(x, dict)
+        and _BASELINES.holds(list(x))
+        and all(isinstance(source, str) and source for source in x.values())
+    ),
+)
 
 
 def _shared(*names: str) -> dict[str, Rule]:
@@ -22,9 +36,7 @@ SCHEMA = {
     "fetch": {"semeval_url": Rule("a web address", lambda x: str(x).startswith("http"))},
     "normalise": {
         "all_zero": one_of("uniform", "none"),
-        "labelled_percent": dict.fromkeys(
-            CORPORA, number("between 0 and 100", lambda x: 0 < x < 100)
-        ),
+        "labelled_percent": dict.fromkeys(CORPORA, _PERCENT),
         "seeds": list_of(SEED),
     },
     "vectors": dict.fromkeys(CORPORA, RULES["vectors"]),
@@ -35,7 +47,23 @@ SCHEMA = {
     "meta_train": _shared("iterations", "tasks_per_iteration", "inner_rate", "outer_rate", "order"),
     "adapt": _shared("epochs", "batch_size"),
     "edl_cnn": _shared("epochs", "batch_size", "learning_rate"),
-    "baselines": list_of(one_of("mean", "uniform"), empty=True),
+    "transfer": _shared("encoder"),
+    "baselines": _BASELINES,
+    "curve": {
+        "methods": list_of(one_of(*baselines.names()), empty=True),
+        "percents": dict.fromkeys(CORPORA, list_of(_PERCENT, empty=True)),
+    },
+    "paper": {
+        "corpora": list_of(one_of(*CORPORA), empty=True),
+        "baselines": _BASELINES,
+        "features": _SOURCES,
+        "neighbours": list_of(one_of(*baselines.names(), *_OWN_NEIGHBOURS), empty=True),
+        "grid": {
+            "neighbours": list_of(RULES["neighbours"]),
+            "rank": list_of(RULES["rank"]),
+            "folds": whole(2),
+        },
+    },
 }
 
 
@@ -59,8 +87,15 @@ def faults(value: Any, schema: Rule | Mapping[str, Any], path: str = "") -> Iter
             yield f"{prefix}{name} is missing."
 
 
+def clashes(params: Params) -> Iterator[str]:
+    """Faults between settings that are each in order."""
+    for kind in params["paper"]["neighbours"]:
+        if kind not in (*params["paper"]["features"], *_OWN_NEIGHBOURS):
+            yield f"paper.neighbours has {kind}, which paper.features lacks."
+
+
 def main(params: Params) -> None:
-    if found := list(faults(params, SCHEMA)):
+    if found := list(faults(params, SCHEMA)) or list(clashes(params)):
         raise InputError("\n  ".join(["in params.yaml:", *found]))
     # Always the same bytes: it orders the stages, and reruns none.
     with writing(Path("data/params.checked")) as partial:

@@ -14,10 +14,10 @@ from emodist.errors import InputError
 Params = dict[str, Any]
 
 
-def run(stage: Callable[..., None]) -> None:
+def run(stage: Callable[..., None], settings: str = "params.yaml") -> None:
     """Call `stage` with the settings and the command line's arguments."""
     # DVC's own parser: PyYAML would read 1e-4 as a string.
-    params = YAML(typ="safe").load(Path("params.yaml"))
+    params = YAML(typ="safe").load(Path(settings))
     try:
         stage(params, *sys.argv[1:])
     except (InputError, OSError) as error:

@@ -1,24 +1,21 @@
-"""Each method's six metrics, as means over the splits."""
+"""The paper's Table 1: every method's metrics on each split, overall and for each emotion."""
 
-import json
-from pathlib import Path
+import pandas as pd
 
-from emodist.evaluation.metrics import mean_metrics
+from emodist.report.summaries import by_label
 from stages.artifacts import Artifacts
-from stages.common import Params, run, writing
+from stages.common import Params, run
 
 
 def main(params: Params, corpus: str) -> None:
-    data = Artifacts(corpus)
-    truth = data.distributions().add_prefix("p_")
-    with writing(Path("metrics", corpus)) as partial:
-        partial.mkdir()
-        for method in ["edl_meta", "edl_cnn", *params["baselines"]]:
-            # The splits are of one size, so the mean of their means is the mean of all rows.
-            rows = data.table(f"predictions/{method}")
-            found = mean_metrics(truth.loc[rows["id"]].to_numpy(), rows[truth.columns].to_numpy())
-            rounded = {name: round(value, 5) for name, value in found.items()}
-            (partial / f"{method}.json").write_text(json.dumps(rounded, indent=2) + "\n")
+    data, paper = Artifacts(corpus), params["paper"]
+    extra = paper["baselines"] if corpus in paper["corpora"] else []
+    methods = [*params["baselines"], *extra, "edl_cnn", "edl_meta"]
+    splits, predictions = data.splits(), {method: data.predictions(method) for method in methods}
+    scores = [data.scores(method, splits, found) for method, found in predictions.items()]
+    data.save_table("results/methods", pd.concat(scores, ignore_index=True))
+    labels = by_label(data.distributions(), data.table("ratings"), splits, predictions)
+    data.save_table("results/emotions", labels)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 from tqdm import tqdm
 
+from emodist.hardware import pick_device
 from emodist.meta.cnn import CNN
 from emodist.meta.maml import Recipe
-from emodist.meta.sentences import Sentences, pick_device
+from emodist.meta.sentences import Sentences
 from emodist.meta.tasks import Tasks
 from emodist.meta.training import Problem, meta_train
 from emodist.text.tokens import tokenize
@@ -31,7 +32,7 @@ def main(params: Params, corpus: str) -> None:
     total = recipe.iterations * len(problems)
     with tqdm(desc=f"Meta-training on {device}", total=total, mininterval=1) as bar:
         trained = [model.arrays() for model in meta_train(sentences, problems, recipe, bar.update)]
-    data.save_arrays("meta_learners", **{name: [m[name] for m in trained] for name in trained[0]})
+    data.save_learners("meta_learners", trained)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ def main(params: Params, corpus: str) -> None:
     splits = make_splits(len(table), settings["labelled_percent"][corpus], settings["seeds"])
 
     data.save_table("texts", table[["text"]])
+    data.save_table("ratings", table.drop(columns="text"))
     data.save_table("distributions", pd.DataFrame(distributions, table.index, labels))
     data.save_arrays("splits", **dict(zip(Split._fields, zip(*splits, strict=True), strict=True)))
     print(f"{len(table):,} texts; {len(splits)} splits with {len(splits[0].labelled):,} labelled")

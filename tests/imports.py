@@ -1,34 +1,32 @@
-"""Which of the project's source files a module imports, directly or not."""
+"""The source files that a stage depends on. `make deps` brings dvc.yaml's lists up to date."""
 
-import ast
+import re
 from pathlib import Path
 
+from ruamel.yaml import YAML
+
+from stages.imports import imported_files
+
 ROOT = Path(__file__).parents[1]
+PIPELINES = ["dvc.yaml", "stages/paper/dvc.yaml", "stages/prior/dvc.yaml"]
 
 
-def _file_of(module):
-    base = ROOT / ("src" if module.startswith("emodist") else "") / module.replace(".", "/")
-    return next((p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file()), None)
+def sources_of(command):
+    files = imported_files(re.match(r"python -m (\S+)", command)[1]).values()
+    return sorted(file.relative_to(ROOT).as_posix() for file in files)
 
 
-def _named_in(node):
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from _named_in(child)
+def main():
+    yaml = YAML()
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    for name in PIPELINES:
+        pipeline = yaml.load(ROOT / name)
+        for stage in pipeline["stages"].values():
+            stage = stage.get("do", stage)
+            inputs = [dep for dep in stage["deps"] if not dep.endswith(".py")]
+            stage["deps"] = inputs + sources_of(stage["cmd"])
+        yaml.dump(pipeline, ROOT / name)
 
 
-def imported_files(*modules):
-    """Paths from the root. Imports inside functions count, and so do parent packages."""
-    found, waiting = set(), list(modules)
-    while waiting:
-        module = waiting.pop()
-        if "." in module:
-            waiting.append(module.rpartition(".")[0])
-        if (file := _file_of(module)) and file not in found:
-            found.add(file)
-            waiting.extend(_named_in(ast.parse(file.read_text("utf-8"))))
-    return {file.relative_to(ROOT).as_posix() for file in found}
+if __name__ == "__main__":
+    main()

@@ -8,11 +8,12 @@ from oracle import Oracle, parameters
 from emodist.baselines.edl_cnn import EDLCNN
 from emodist.corpus.scores import as_distributions
 from emodist.errors import InputError
+from emodist.hardware import pick_device
 from emodist.meta import adaptation, forms, maml, training
 from emodist.meta.adaptation import adapt_and_predict
 from emodist.meta.cnn import CNN, dropout_mask
 from emodist.meta.maml import Recipe
-from emodist.meta.sentences import Sentences, pick_device
+from emodist.meta.sentences import Sentences
 from emodist.meta.sgd import batches
 from emodist.meta.tasks import make_tasks
 from emodist.meta.training import Problem, meta_train, side_by_side

@@ -16,9 +16,14 @@ from imports import ROOT
 from ruamel.yaml import YAML
 
 from emodist import EDLMeta
+from emodist.baselines.aa_knn import AAKNN
+from emodist.baselines.edl_cnn import EDLCNN
 from emodist.corpus.scores import as_distributions
 from emodist.evaluation.metrics import mean_metrics
-from emodist.evaluation.splits import make_splits
+from emodist.evaluation.splits import make_folds, make_splits
+from emodist.meta.embeddings import by_cosine
+from emodist.text.features import embed
+from emodist.text.vectors import WordTable
 from stages.common import writing
 
 METHODS = ["edl_cnn", "edl_meta", "mean", "uniform"]
@@ -54,7 +59,10 @@ class Project:
         YAML().dump(params, self.root / "params.yaml")
 
     def stale(self):
-        return set(json.loads(self.run("dvc status --json").splitlines()[-1]))
+        return set(json.loads(self.run("dvc status --json dvc.yaml").splitlines()[-1]))
+
+    def table(self, name):
+        return pd.read_csv(self.root / f"metrics/sample/{name}.csv")
 
     def metrics(self, method):
         return json.loads((self.root / f"metrics/sample/{method}.json").read_text())
@@ -68,7 +76,9 @@ def stages_run(output):
 def finished(tmp_path_factory, vectors):
     project = Project(tmp_path_factory.mktemp("project"))
     for folder in ("src", "stages"):
-        shutil.copytree(ROOT / folder, project.root / folder)
+        shutil.copytree(
+            ROOT / folder, project.root / folder, ignore=shutil.ignore_patterns("*.lock")
+        )
     for folder in (".dvc", "vectors"):
         (project.root / folder).mkdir()
     dotfiles = [".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
@@ -78,9 +88,11 @@ def finished(tmp_path_factory, vectors):
     (project.root / "vectors/glove.txt").write_text("\n".join(rows), "utf-8")
 
     project.set("", corpora=["sample"])
+    project.set("paper", corpora=[])
     project.set("vectors", sample="vectors/glove.txt")
     project.set("normalise", seeds=[7, 3], labelled_percent={"sample": 10, "semeval": 10})
     project.set("cnn", filters=8)
+    project.set("curve", methods=["edl_meta"], percents={"sample": [10], "semeval": []})
     project.set("meta_train", iterations=20, inner_rate=0.1)
     for command in ("init", "config user.name Test", "config user.email test@example.com"):
         project.run(f"git {command}")
@@ -120,13 +132,74 @@ def test_changing_k_reruns_the_tasks_and_what_follows(project):
     project.set("tasks", neighbours=6)
     assert re.search(r"tasks.neighbours +20 +6", project.run("dvc params diff"))
     ran = stages_run(project.run("dvc repro"))
-    assert ran == ["check", "tasks", "meta_train", "adapt", "evaluate"]
+    assert sorted(ran) == sorted(
+        ["check", "tasks", "meta_train", "adapt", "evaluate", "curve", "compare", "report"]
+    )
     changed = json.loads(project.run("dvc metrics diff --json"))
     assert [path for path in changed if changed[path]] == ["metrics/sample/edl_meta.json"]
+    (plot,) = json.loads(project.run("dvc plots diff --json --split"))["data"].values()
+    points = plot[0]["anchor_definitions"]["<DVC_METRIC_DATA>"]
+    assert len({point["rev"] for point in points}) == len({point["kl"] for point in points}) == 2
+
+
+def test_a_new_method_is_a_file_and_a_line(project):
+    page = (ROOT / "docs/pipeline.md").read_text("utf-8")
+    (project.root / "src/emodist/baselines/ridge.py").write_text(
+        re.findall(r"```python\n(.*?)```", page, re.S)[0]
+    )
+    project.set("", baselines=["mean", "uniform", "ridge"])
+    ran = stages_run(project.run("dvc repro"))
+    assert ran == ["check", "baseline", "evaluate", "compare", "report"]
+    assert "metrics/sample/ridge.json" in project.run("dvc metrics show")
+    assert "<th>ridge</th>" in (project.root / "data/sample/report.html").read_text("utf-8")
+
+
+def test_the_papers_tables_agree_with_fits_from_python(project, headlines, scores, vectors):
+    project.set("curve", methods=["edl_meta", "aa_knn"], percents={"sample": [5], "semeval": []})
+    project.set("paper", corpora=["sample"], baselines=["aa_knn"], features={"doc2vec": "doc2vec"})
+    project.set("paper", neighbours=["doc2vec", "random", "labelled_tensor"])
+    project.set("paper", grid={"neighbours": [4], "rank": [2, 3], "folds": 2})
+    assert "meta_train" not in stages_run(project.run("dvc repro"))
+    texts, truth = headlines["text"], as_distributions(scores)[1]
+
+    def meta(seed, **changes):
+        settings = {"filters": 8, "iterations": 20, "inner_rate": 0.1, "random_state": seed}
+        return EDLMeta(vectors, **settings, **changes)
+
+    def knn(split):
+        cnn = EDLCNN(vectors, filters=8, random_state=split.seed)
+        return AAKNN(cnn.fit(texts[split.labelled], truth[split.labelled]).transform)
+
+    def kl(build, splits=None, unlabelled=True):
+        return -np.mean(
+            [
+                build(s)
+                .fit(texts[s.labelled], truth[s.labelled], texts[s.test] if unlabelled else ())
+                .score(texts[s.test], truth[s.test])
+                for s in splits or make_splits(300, 10, [7, 3])
+            ]
+        )
+
+    doc2vec = WordTable.of(texts, by_cosine(embed("doc2vec", texts.tolist()))).lookup
+    folds, few = make_folds(make_splits(300, 10, [7])[0], 2), make_splits(300, 5, [7, 3])
+    expected = {
+        "aa_knn": kl(knn),
+        "meta_only": kl(lambda s: meta(s.seed, adapt_epochs=0)),
+        "meta_order_2": kl(lambda s: meta(s.seed, order=2)),
+        "meta_with_doc2vec": kl(lambda s: meta(s.seed, features=doc2vec)),
+        "meta_with_labelled_tensor": kl(lambda s: meta(s.seed), unlabelled=False),
+        "K = 4, R = 3": kl(lambda s: meta(s.seed, neighbours=4, rank=3), folds),
+    }
+    rows = project.table("comparisons").query("metric == 'kl' and table != 'curve'")
+    found = rows.groupby("name")["mean"].first()
+    assert found[list(expected)].to_dict() == pytest.approx(expected, abs=1e-4)
+    assert {"adapt_only", "meta_with_random", "mean_of_tensor", "mean_of_random"} < {*found.index}
+    curve = [kl(lambda s: meta(s.seed), few), found["edl_meta"], kl(knn, few), found["aa_knn"]]
+    assert project.table("label_curve")["kl"].tolist() == pytest.approx(curve, abs=1e-4)
 
 
 def test_an_experiment_with_a_seventh_label(project, finished):
-    project.run("dvc exp run -S normalise.all_zero=none -n seventh")
+    project.run("dvc exp run evaluate@sample -S normalise.all_zero=none -n seventh")
     assert "seventh" in project.run("dvc exp list")
     assert "p_none" in pd.read_parquet(project.root / "data/sample/predictions/edl_meta.parquet")
     assert project.metrics("uniform")["kl"] > finished.metrics("uniform")["kl"]
@@ -135,10 +208,10 @@ def test_an_experiment_with_a_seventh_label(project, finished):
 @pytest.mark.parametrize(
     ("file", "stages"),
     [
-        ("src/emodist/meta/cp.py", {"decompose@sample"}),
-        ("src/emodist/meta/gram.py", {"meta_train@sample", "adapt@sample", "edl_cnn@sample"}),
+        ("src/emodist/meta/maml.py", {"meta_train@sample", "curve@sample-edl_meta"}),
         ("src/emodist/baselines/mean.py", {"baseline@sample-mean"}),
-        ("src/emodist/meta/model.py", set()),
+        ("src/emodist/report/page.html", {"report@sample"}),
+        ("src/emodist/baselines/sa_iis.py", set()),
         ("vectors/glove.txt", {"vectors@sample"}),
     ],
 )
@@ -152,7 +225,7 @@ def test_a_rerun_gives_the_same_bytes_so_later_stages_are_skipped(project):
     for name in ("cp", "maml"):
         with (project.root / f"src/emodist/meta/{name}.py").open("a") as source:
             source.write("\n")
-    assert stages_run(project.run("dvc repro")) == ["decompose", "meta_train"]
+    assert stages_run(project.run("dvc repro evaluate@sample")) == ["decompose", "meta_train"]
 
 
 @pytest.mark.parametrize(

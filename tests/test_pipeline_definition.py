@@ -4,35 +4,35 @@ import configparser
 import re
 
 import pytest
-from imports import ROOT, imported_files
+from imports import PIPELINES, ROOT, sources_of
 from ruamel.yaml import YAML
 
-from emodist import EDLMeta
+from emodist import EDLMeta, baselines
 from emodist.baselines.edl_cnn import EDLCNN
-from stages.check import SCHEMA, faults
+from stages.check import SCHEMA, clashes, faults
 
 
 def load(name):
     return YAML(typ="safe").load(ROOT / name)
 
 
-STAGES = {name: stage.get("do", stage) for name, stage in load("dvc.yaml")["stages"].items()}
+STAGES = {
+    f"{file}:{name}": stage.get("do", stage)
+    for file in PIPELINES
+    for name, stage in load(file)["stages"].items()
+}
 
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_depends_on_exactly_the_source_it_imports(name):
-    stage = STAGES[name]
-    script = re.match(r"python -m (\S+)", stage["cmd"])[1]
-    for method in load("params.yaml")["baselines"]:
-        loaded = [f"emodist.baselines.{method}"] if "${item.method}" in stage["cmd"] else []
-        deps = {dep.replace("${item.method}", method) for dep in stage["deps"]}
-        source = {dep for dep in deps if dep.endswith(".py")}
-        assert source == imported_files(script, *loaded)
+    listed = [dep for dep in STAGES[name]["deps"] if dep.endswith(".py")]
+    assert listed == sources_of(STAGES[name]["cmd"]), "run `make deps`"
 
 
-@pytest.mark.parametrize("name", STAGES.keys() - {"check"})
+@pytest.mark.parametrize("name", sorted(STAGES.keys() - {"dvc.yaml:check"}))
 def test_a_stage_tracks_exactly_the_sections_it_reads(name):
-    read = re.findall(r'params\["(\w+)"\]', (ROOT / f"stages/{name}.py").read_text())
+    scripts = [file for file in sources_of(STAGES[name]["cmd"]) if file.startswith("stages/")]
+    read = re.findall(r'params\["(\w+)"\]', "".join((ROOT / file).read_text() for file in scripts))
     assert set(read) == {param.split(".")[0] for param in STAGES[name].get("params", [])}
 
 
@@ -43,6 +43,8 @@ def test_python_has_the_pipelines_defaults():
     meta |= {f"adapt_{name}": value for name, value in params["adapt"].items()}
     assert meta.items() <= EDLMeta().get_params().items()
     assert (shared | params["edl_cnn"]).items() <= EDLCNN().get_params().items()
+    for method, source in params["paper"]["features"].items():
+        assert baselines.find(method).source == source
 
 
 @pytest.mark.parametrize(
@@ -60,6 +62,13 @@ def test_python_has_the_pipelines_defaults():
 def test_a_fault_is_named(section, value, fault):
     assert not list(faults(load("params.yaml"), SCHEMA))
     assert next(faults(load("params.yaml") | {section: value}, SCHEMA)).startswith(fault)
+
+
+def test_neighbours_without_features_are_refused():
+    params = load("params.yaml")
+    assert not list(clashes(params))
+    del params["paper"]["features"]["doc2vec"]
+    assert list(clashes(params)) == ["paper.neighbours has doc2vec, which paper.features lacks."]
 
 
 def test_dvc_sends_nothing_home():

@@ -1,0 +1,342 @@
+# The slow stages. `dvc repro` runs them because the main pipeline's stages need their outputs,
+# so they run only for a corpus that is in both `corpora` and `paper.corpora`.
+vars:
+  - ../../params.yaml
+stages:
+  features:
+    matrix:
+      corpus: ${paper.corpora}
+      name: ${paper.features}
+    wdir: ../..
+    cmd: python -m stages.paper.features ${item.corpus} ${item.name}
+    params:
+      - paper.features.${item.name}
+    deps:
+      - data/${item.corpus}/texts.parquet
+      - src/emodist/__init__.py
+      - src/emodist/errors.py
+      - src/emodist/evaluation/__init__.py
+      - src/emodist/evaluation/metrics.py
+      - src/emodist/evaluation/scores.py
+      - src/emodist/evaluation/splits.py
+      - src/emodist/hardware.py
+      - src/emodist/text/__init__.py
+      - src/emodist/text/doc2vec.py
+      - src/emodist/text/encoder.py
+      - src/emodist/text/features.py
+      - src/emodist/text/tokens.py
+      - stages/__init__.py
+      - stages/artifacts.py
+      - stages/common.py
+      - stages/paper/__init__.py
+      - stages/paper/features.py
+    outs:
+      - data/${item.corpus}/features/${item.name}.npz
+
+  baseline:
+    matrix:
+      corpus: ${paper.corpora}
+      method: ${paper.baselines}
+    wdir: ../..
+    cmd: python -m stages.baseline ${item.corpus} ${item.method}
+    params:
+      - transfer
+      - cnn
+      - edl_cnn
+      - device
+    deps:
+      - data/${item.corpus}/texts.parquet
+      - data/${item.corpus}/distributions.parquet
+      - data/${item.corpus}/splits.npz
+      - data/${item.corpus}/vectors.npz
+      - data/${item.corpus}/features
+      - data/sources/${item.method}
+      - src/emodist/__init__.py
+      - src/emodist/baselines/__init__.py
+      - src/emodist/baselines/edl_cnn.py
+      - src/emodist/corpus/__init__.py
+      - src/emodist/corpus/scores.py
+      - src/emodist/errors.py
+      - src/emodist/estimator.py
+      - src/emodist/evaluation/__init__.py
+      - src/emodist/evaluation/metrics.py
+      - src/emodist/evaluation/scores.py
+      - src/emodist/evaluation/splits.py
+      - src/emodist/hardware.py
+      - src/emodist/meta/__init__.py
+      - src/emodist/meta/cnn.py
+      - src/emodist/meta/forms.py
+      - src/emodist/meta/gram.py
+      - src/emodist/meta/seeds.py
+      - src/emodist/meta/sentences.py
+      - src/emodist/meta/sgd.py
+      - src/emodist/settings.py
+      - src/emodist/text/__init__.py
+      - src/emodist/text/doc2vec.py
+      - src/emodist/text/encoder.py
+      - src/emodist/text/encoder_vectors.py
+      - src/emodist/text/features.py
+      - src/emodist/text/sources.py
+      - src/emodist/text/tokens.py
+      - src/emodist/text/vector_files.py
+      - src/emodist/text/vectors.py
+      - stages/__init__.py
+      - stages/artifacts.py
+      - stages/baseline.py
+      - stages/common.py
+      - stages/estimators.py
+      - stages/fitting.py
+    outs:
+      - data/${item.corpus}/predictions/${item.method}.parquet
+    metrics:
+      - metrics/${item.corpus}/${item.method}.json:
+          cache: false
+
+  neighbours:
+    matrix:
+      corpus: ${paper.corpora}
+      kind: ${paper.neighbours}
+    wdir: ../..
+    cmd: python -m stages.paper.neighbours ${item.corpus} ${item.kind}
+    params:
+      - tensor
+      - decompose
+      - tasks
+      - cnn
+      - meta_train
+      - adapt
+      - device
+    deps:
+      - data/${item.corpus}/texts.parquet
+      - data/${item.corpus}/distributions.parquet
+      - data/${item.corpus}/splits.npz
+      - data/${item.corpus}/vectors.npz
+      - data/${item.corpus}/decomposition.npz
+      - data/${item.corpus}/features
+      - src/emodist/__init__.py
+      - src/emodist/baselines/__init__.py
+      - src/emodist/corpus/__init__.py
+      - src/emodist/corpus/scores.py
+      - src/emodist/errors.py
+      - src/emodist/estimator.py
+      - src/emodist/evaluation/__init__.py
+      - src/emodist/evaluation/metrics.py
+      - src/emodist/evaluation/scores.py
+      - src/emodist/evaluation/splits.py
+      - src/emodist/files.py
+      - src/emodist/hardware.py
+      - src/emodist/meta/__init__.py
+      - src/emodist/meta/adaptation.py
+      - src/emodist/meta/cnn.py
+      - src/emodist/meta/convolved.py
+      - src/emodist/meta/cp.py
+      - src/emodist/meta/embeddings.py
+      - src/emodist/meta/forms.py
+      - src/emodist/meta/gram.py
+      - src/emodist/meta/maml.py
+      - src/emodist/meta/model.py
+      - src/emodist/meta/seeds.py
+      - src/emodist/meta/sentences.py
+      - src/emodist/meta/sgd.py
+      - src/emodist/meta/tasks.py
+      - src/emodist/meta/tensor.py
+      - src/emodist/meta/training.py
+      - src/emodist/settings.py
+      - src/emodist/storage.py
+      - src/emodist/text/__init__.py
+      - src/emodist/text/doc2vec.py
+      - src/emodist/text/encoder.py
+      - src/emodist/text/encoder_vectors.py
+      - src/emodist/text/features.py
+      - src/emodist/text/sources.py
+      - src/emodist/text/tokens.py
+      - src/emodist/text/vector_files.py
+      - src/emodist/text/vectors.py
+      - stages/__init__.py
+      - stages/artifacts.py
+      - stages/common.py
+      - stages/fitting.py
+      - stages/meta_estimators.py
+      - stages/paper/__init__.py
+      - stages/paper/neighbours.py
+    outs:
+      - data/${item.corpus}/results/neighbours/${item.kind}.parquet
+
+  ablation:
+    foreach: ${paper.corpora}
+    do:
+      wdir: ../..
+      cmd: python -m stages.paper.ablation ${item}
+      params:
+        - adapt
+        - cnn
+        - meta_train.inner_rate
+        - device
+      deps:
+        - data/${item}/texts.parquet
+        - data/${item}/distributions.parquet
+        - data/${item}/splits.npz
+        - data/${item}/vectors.npz
+        - data/${item}/neighbours.npz
+        - data/${item}/cnn_learners.npz
+        - data/${item}/meta_learners.npz
+        - src/emodist/__init__.py
+        - src/emodist/errors.py
+        - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
+        - src/emodist/evaluation/splits.py
+        - src/emodist/hardware.py
+        - src/emodist/meta/__init__.py
+        - src/emodist/meta/adaptation.py
+        - src/emodist/meta/cnn.py
+        - src/emodist/meta/forms.py
+        - src/emodist/meta/gram.py
+        - src/emodist/meta/seeds.py
+        - src/emodist/meta/sentences.py
+        - src/emodist/meta/sgd.py
+        - src/emodist/text/__init__.py
+        - src/emodist/text/tokens.py
+        - stages/__init__.py
+        - stages/adapt.py
+        - stages/artifacts.py
+        - stages/common.py
+        - stages/paper/__init__.py
+        - stages/paper/ablation.py
+      outs:
+        - data/${item}/results/ablation.parquet
+
+  order:
+    foreach: ${paper.corpora}
+    do:
+      wdir: ../..
+      cmd: python -m stages.paper.order ${item}
+      params:
+        - tasks
+        - cnn
+        - meta_train
+        - adapt
+        - device
+      deps:
+        - data/${item}/texts.parquet
+        - data/${item}/distributions.parquet
+        - data/${item}/splits.npz
+        - data/${item}/vectors.npz
+        - data/${item}/decomposition.npz
+        - src/emodist/__init__.py
+        - src/emodist/baselines/__init__.py
+        - src/emodist/corpus/__init__.py
+        - src/emodist/corpus/scores.py
+        - src/emodist/errors.py
+        - src/emodist/estimator.py
+        - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
+        - src/emodist/evaluation/splits.py
+        - src/emodist/files.py
+        - src/emodist/hardware.py
+        - src/emodist/meta/__init__.py
+        - src/emodist/meta/adaptation.py
+        - src/emodist/meta/cnn.py
+        - src/emodist/meta/convolved.py
+        - src/emodist/meta/cp.py
+        - src/emodist/meta/embeddings.py
+        - src/emodist/meta/forms.py
+        - src/emodist/meta/gram.py
+        - src/emodist/meta/maml.py
+        - src/emodist/meta/model.py
+        - src/emodist/meta/seeds.py
+        - src/emodist/meta/sentences.py
+        - src/emodist/meta/sgd.py
+        - src/emodist/meta/tasks.py
+        - src/emodist/meta/tensor.py
+        - src/emodist/meta/training.py
+        - src/emodist/settings.py
+        - src/emodist/storage.py
+        - src/emodist/text/__init__.py
+        - src/emodist/text/doc2vec.py
+        - src/emodist/text/encoder.py
+        - src/emodist/text/encoder_vectors.py
+        - src/emodist/text/features.py
+        - src/emodist/text/sources.py
+        - src/emodist/text/tokens.py
+        - src/emodist/text/vector_files.py
+        - src/emodist/text/vectors.py
+        - stages/__init__.py
+        - stages/artifacts.py
+        - stages/common.py
+        - stages/fitting.py
+        - stages/meta_estimators.py
+        - stages/paper/__init__.py
+        - stages/paper/order.py
+      outs:
+        - data/${item}/results/order.parquet
+
+  grid:
+    foreach: ${paper.corpora}
+    do:
+      wdir: ../..
+      cmd: python -m stages.paper.grid ${item}
+      params:
+        - paper.grid
+        - tensor
+        - decompose
+        - tasks
+        - cnn
+        - meta_train
+        - adapt
+        - device
+      deps:
+        - data/${item}/texts.parquet
+        - data/${item}/distributions.parquet
+        - data/${item}/splits.npz
+        - data/${item}/vectors.npz
+        - data/${item}/decomposition.npz
+        - src/emodist/__init__.py
+        - src/emodist/baselines/__init__.py
+        - src/emodist/corpus/__init__.py
+        - src/emodist/corpus/scores.py
+        - src/emodist/errors.py
+        - src/emodist/estimator.py
+        - src/emodist/evaluation/__init__.py
+        - src/emodist/evaluation/metrics.py
+        - src/emodist/evaluation/scores.py
+        - src/emodist/evaluation/splits.py
+        - src/emodist/files.py
+        - src/emodist/hardware.py
+        - src/emodist/meta/__init__.py
+        - src/emodist/meta/adaptation.py
+        - src/emodist/meta/cnn.py
+        - src/emodist/meta/convolved.py
+        - src/emodist/meta/cp.py
+        - src/emodist/meta/embeddings.py
+        - src/emodist/meta/forms.py
+        - src/emodist/meta/gram.py
+        - src/emodist/meta/maml.py
+        - src/emodist/meta/model.py
+        - src/emodist/meta/seeds.py
+        - src/emodist/meta/sentences.py
+        - src/emodist/meta/sgd.py
+        - src/emodist/meta/tasks.py
+        - src/emodist/meta/tensor.py
+        - src/emodist/meta/training.py
+        - src/emodist/settings.py
+        - src/emodist/storage.py
+        - src/emodist/text/__init__.py
+        - src/emodist/text/doc2vec.py
+        - src/emodist/text/encoder.py
+        - src/emodist/text/encoder_vectors.py
+        - src/emodist/text/features.py
+        - src/emodist/text/sources.py
+        - src/emodist/text/tokens.py
+        - src/emodist/text/vector_files.py
+        - src/emodist/text/vectors.py
+        - stages/__init__.py
+        - stages/artifacts.py
+        - stages/common.py
+        - stages/fitting.py
+        - stages/meta_estimators.py
+        - stages/paper/__init__.py
+        - stages/paper/grid.py
+      outs:
+        - data/${item}/results/grid.parquet
