@@ -2,6 +2,8 @@ PYTHON ?= python3
 # DVC's stages call `python`, which must be the environment's.
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
+# The install keeps a copy of the last three, for `emodist init`.
+INSTALLED := pyproject.toml constraints.txt dvc.yaml params.yaml stages/paper/dvc.yaml
 
 .PHONY: run test deps docs priors
 
@@ -32,10 +34,10 @@ priors: .venv/.for-run
 .venv/bin/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.for-run: pyproject.toml constraints.txt | .venv/bin/python
+.venv/.for-run: $(INSTALLED) | .venv/bin/python
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.for-test: pyproject.toml constraints.txt | .venv/bin/python
+.venv/.for-test: $(INSTALLED) | .venv/bin/python
 	$(INSTALL) --editable '.[dev,benchmarks]'
 	touch $@ .venv/.for-run

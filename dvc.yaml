@@ -2,7 +2,7 @@
 # `make deps` rewrites those lists. stages/paper/dvc.yaml has the slow stages.
 stages:
   check:
-    cmd: python -m stages.check
+    cmd: python -m emodist.stages.check
     params:
       - params.yaml:
     deps:
@@ -10,35 +10,35 @@ stages:
       - src/emodist/baselines/__init__.py
       - src/emodist/errors.py
       - src/emodist/settings.py
-      - stages/__init__.py
-      - stages/check.py
-      - stages/common.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/check.py
+      - src/emodist/stages/common.py
     outs:
       - data/params.checked
 
   sources:
-    cmd: python -m stages.sources
+    cmd: python -m emodist.stages.sources
     deps:
-      - data/params.checked
       - src/emodist
       - src/emodist/__init__.py
       - src/emodist/baselines/__init__.py
       - src/emodist/errors.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/imports.py
-      - stages/sources.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/common.py
+      - src/emodist/stages/imports.py
+      - src/emodist/stages/sources.py
     outs:
       - data/sources
 
   fetch:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.fetch ${item}
+      cmd: python -m emodist.stages.fetch ${item}
       params:
         - fetch
       deps:
         - data/params.checked
+        - corpora
         - src/emodist/corpus/model_labelled_sample.csv
         - src/emodist/__init__.py
         - src/emodist/corpus/__init__.py
@@ -46,17 +46,18 @@ stages:
         - src/emodist/corpus/sample.py
         - src/emodist/corpus/semeval.py
         - src/emodist/errors.py
-        - stages/__init__.py
-        - stages/common.py
-        - stages/fetch.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/fetch.py
       outs:
         - data/${item}/raw
 
   normalise:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.normalise ${item}
+      cmd: python -m emodist.stages.normalise ${item}
       params:
+        - reading
         - normalise.all_zero
         - normalise.labelled_percent.${item}
         - normalise.seeds
@@ -64,19 +65,25 @@ stages:
         - data/${item}/raw
         - src/emodist/__init__.py
         - src/emodist/corpus/__init__.py
+        - src/emodist/corpus/columns.py
+        - src/emodist/corpus/delimited.py
         - src/emodist/corpus/download.py
+        - src/emodist/corpus/emotion_words.py
+        - src/emodist/corpus/ratings.py
+        - src/emodist/corpus/repeats.py
         - src/emodist/corpus/sample.py
         - src/emodist/corpus/scores.py
         - src/emodist/corpus/semeval.py
+        - src/emodist/corpus/tables.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
         - src/emodist/evaluation/metrics.py
         - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/normalise.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/normalise.py
       outs:
         - data/${item}/texts.parquet
         - data/${item}/ratings.parquet
@@ -86,7 +93,7 @@ stages:
   vectors:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.vectors ${item}
+      cmd: python -m emodist.stages.vectors ${item}
       params:
         - vectors.${item}
       deps:
@@ -102,6 +109,10 @@ stages:
         - src/emodist/evaluation/scores.py
         - src/emodist/evaluation/splits.py
         - src/emodist/hardware.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/vectors.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
         - src/emodist/text/encoder_vectors.py
@@ -109,17 +120,13 @@ stages:
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
         - src/emodist/text/vectors.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/vectors.py
       outs:
         - data/${item}/vectors.npz
 
   tensor:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.tensor ${item}
+      cmd: python -m emodist.stages.tensor ${item}
       params:
         - tensor
       deps:
@@ -132,19 +139,19 @@ stages:
         - src/emodist/evaluation/splits.py
         - src/emodist/meta/__init__.py
         - src/emodist/meta/tensor.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/tensor.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/tensor.py
       outs:
         - data/${item}/tensor.npz
 
   decompose:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.decompose ${item}
+      cmd: python -m emodist.stages.decompose ${item}
       params:
         - decompose
       deps:
@@ -158,20 +165,20 @@ stages:
         - src/emodist/meta/__init__.py
         - src/emodist/meta/cp.py
         - src/emodist/meta/tensor.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/decompose.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vectors.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/decompose.py
       outs:
         - data/${item}/decomposition.npz
 
   tasks:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.tasks ${item}
+      cmd: python -m emodist.stages.tasks ${item}
       params:
         - tasks
       deps:
@@ -186,10 +193,10 @@ stages:
         - src/emodist/meta/__init__.py
         - src/emodist/meta/seeds.py
         - src/emodist/meta/tasks.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/tasks.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/tasks.py
       outs:
         - data/${item}/tasks.npz
         - data/${item}/neighbours.npz
@@ -197,7 +204,7 @@ stages:
   meta_train:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.meta_train ${item}
+      cmd: python -m emodist.stages.meta_train ${item}
       params:
         - cnn
         - meta_train
@@ -225,19 +232,19 @@ stages:
         - src/emodist/meta/sentences.py
         - src/emodist/meta/tasks.py
         - src/emodist/meta/training.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/meta_train.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/meta_train.py
       outs:
         - data/${item}/meta_learners.npz
 
   adapt:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.adapt ${item}
+      cmd: python -m emodist.stages.adapt ${item}
       params:
         - adapt
         - cnn
@@ -265,12 +272,12 @@ stages:
         - src/emodist/meta/seeds.py
         - src/emodist/meta/sentences.py
         - src/emodist/meta/sgd.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/adapt.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
-        - stages/__init__.py
-        - stages/adapt.py
-        - stages/artifacts.py
-        - stages/common.py
       outs:
         - data/${item}/predictions/edl_meta.parquet
       metrics:
@@ -280,7 +287,7 @@ stages:
   edl_cnn:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.edl_cnn ${item}
+      cmd: python -m emodist.stages.edl_cnn ${item}
       params:
         - cnn
         - edl_cnn
@@ -310,6 +317,10 @@ stages:
         - src/emodist/meta/sentences.py
         - src/emodist/meta/sgd.py
         - src/emodist/settings.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/edl_cnn.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
         - src/emodist/text/encoder_vectors.py
@@ -317,10 +328,6 @@ stages:
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
         - src/emodist/text/vectors.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/edl_cnn.py
       outs:
         - data/${item}/cnn_learners.npz
         - data/${item}/features/edl_cnn.npz
@@ -332,7 +339,7 @@ stages:
   encode:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.encode ${item}
+      cmd: python -m emodist.stages.encode ${item}
       params:
         - transfer
         - device
@@ -348,6 +355,10 @@ stages:
         - src/emodist/evaluation/splits.py
         - src/emodist/files.py
         - src/emodist/hardware.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/encode.py
         - src/emodist/storage.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
@@ -356,10 +367,6 @@ stages:
         - src/emodist/transfer/backbone.py
         - src/emodist/transfer/emotions.py
         - src/emodist/transfer/prior.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/encode.py
       outs:
         - data/${item}/features/transfer.npz
 
@@ -367,7 +374,7 @@ stages:
     matrix:
       corpus: ${corpora}
       method: ${baselines}
-    cmd: python -m stages.baseline ${item.corpus} ${item.method}
+    cmd: python -m emodist.stages.baseline ${item.corpus} ${item.method}
     params:
       - transfer
       - cnn
@@ -400,6 +407,12 @@ stages:
       - src/emodist/meta/sentences.py
       - src/emodist/meta/sgd.py
       - src/emodist/settings.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/artifacts.py
+      - src/emodist/stages/baseline.py
+      - src/emodist/stages/common.py
+      - src/emodist/stages/estimators.py
+      - src/emodist/stages/fitting.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
@@ -409,12 +422,6 @@ stages:
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py
       - src/emodist/text/vectors.py
-      - stages/__init__.py
-      - stages/artifacts.py
-      - stages/baseline.py
-      - stages/common.py
-      - stages/estimators.py
-      - stages/fitting.py
     outs:
       - data/${item.corpus}/predictions/${item.method}.parquet
     metrics:
@@ -424,7 +431,7 @@ stages:
   evaluate:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.evaluate ${item}
+      cmd: python -m emodist.stages.evaluate ${item}
       params:
         - baselines
         - paper.corpora
@@ -442,10 +449,10 @@ stages:
         - src/emodist/evaluation/splits.py
         - src/emodist/report/__init__.py
         - src/emodist/report/summaries.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/evaluate.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/evaluate.py
       outs:
         - data/${item}/results/methods.parquet
         - data/${item}/results/emotions.parquet
@@ -454,7 +461,7 @@ stages:
     matrix:
       corpus: ${corpora}
       method: ${curve.methods}
-    cmd: python -m stages.curve ${item.corpus} ${item.method}
+    cmd: python -m emodist.stages.curve ${item.corpus} ${item.method}
     params:
       - transfer
       - curve.percents.${item.corpus}
@@ -502,6 +509,13 @@ stages:
       - src/emodist/meta/tensor.py
       - src/emodist/meta/training.py
       - src/emodist/settings.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/artifacts.py
+      - src/emodist/stages/common.py
+      - src/emodist/stages/curve.py
+      - src/emodist/stages/estimators.py
+      - src/emodist/stages/fitting.py
+      - src/emodist/stages/meta_estimators.py
       - src/emodist/storage.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
@@ -512,20 +526,13 @@ stages:
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py
       - src/emodist/text/vectors.py
-      - stages/__init__.py
-      - stages/artifacts.py
-      - stages/common.py
-      - stages/curve.py
-      - stages/estimators.py
-      - stages/fitting.py
-      - stages/meta_estimators.py
     outs:
       - data/${item.corpus}/results/curve/${item.method}.parquet
 
   compare:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.compare ${item}
+      cmd: python -m emodist.stages.compare ${item}
       params:
         - curve.methods
         - normalise.labelled_percent.${item}
@@ -543,10 +550,10 @@ stages:
         - src/emodist/report/__init__.py
         - src/emodist/report/comparisons.py
         - src/emodist/report/summaries.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/compare.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/compare.py
       outs:
         - metrics/${item}/comparisons.csv:
             cache: false
@@ -563,7 +570,7 @@ stages:
   report:
     foreach: ${corpora}
     do:
-      cmd: python -m stages.report ${item}
+      cmd: python -m emodist.stages.report ${item}
       deps:
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
@@ -591,12 +598,12 @@ stages:
         - src/emodist/report/plots.py
         - src/emodist/report/published.py
         - src/emodist/report/tables.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/report.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vectors.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/report.py
       outs:
         - data/${item}/report.html

@@ -1,6 +1,7 @@
 # Every setting of the pipeline. Letters in brackets are the paper's; docs/settings.md has the ranges.
 
-corpora: [sample, semeval]  # what `dvc repro` runs on
+corpora: [sample, semeval]  # what `dvc repro` runs on; any other is the file corpora/NAME.*
+reading: {}  # for such a file, if it needs them, NAME: {text: , labels: , floor: , encoding: }
 device: auto  # CUDA when there is one, else the CPU; or cpu, cuda, cuda:N
 
 fetch:
@@ -8,7 +9,8 @@ fetch:
   semeval_url: https://raw.githubusercontent.com/nakamura41/emotion_detection_notebooks/58a821314b50709b5c1d8d3e3ebc6f168284d881/data
 
 normalise:
-  all_zero: uniform  # what a row without any emotion becomes: uniform, or a seventh label none
+  # A row without any emotion. uniform: as in the paper, but in your own files it is left out.
+  all_zero: uniform  # or none, which makes it one more label
   labelled_percent:  # of each corpus; the rest is the test set
     sample: 40  # 120 rows, close to the paper's 125
     semeval: 10  # as in the paper

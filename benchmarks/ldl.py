@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.common import timed
 from emodist import baselines
 from emodist.evaluation.metrics import mean_metrics
+from emodist.stages.artifacts import Artifacts
 from emodist.text.vectors import WordTable
-from stages.artifacts import Artifacts
 
 # python-ldl's class, and the settings of its constructor and its `fit` that match ours.
 PEERS = {

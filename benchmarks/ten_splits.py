@@ -2,11 +2,12 @@
 
 from benchmarks.common import parser, timed
 from emodist.evaluation.splits import make_splits
+from emodist.hardware import pick_device
 from emodist.meta.adaptation import adapt_and_predict
 from emodist.meta.cnn import CNN
 from emodist.meta.cp import cp_als
 from emodist.meta.maml import Recipe
-from emodist.meta.sentences import Sentences, pick_device
+from emodist.meta.sentences import Sentences
 from emodist.meta.tasks import make_tasks, nearest
 from emodist.meta.tensor import cooccurrences
 from emodist.meta.training import Problem, meta_train

@@ -1,1 +1,1 @@
-"""The stages of dvc.yaml: read settings and artifacts, call the library, write artifacts."""
+"""The pipelines beside the main one. Their stages that users run too are in emodist.stages."""

@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pytest
 from hypothesis import settings
+from tiny import make_encoder
 
 from emodist.corpus import sample
 from emodist.text.tokens import tokenize
@@ -35,3 +36,8 @@ def vectors(texts):
     words = [word for i, word in enumerate(tokenize(texts).words) if i % 7]
     matrix = np.random.default_rng(0).normal(size=(len(words), 12)).astype(np.float32)
     return WordTable.of(words, matrix)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory, texts):
+    return make_encoder(tmp_path_factory.mktemp("encoder"), tokenize(texts).words)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from stages.imports import imported_files
+from emodist.stages.imports import imported_files
 
 ROOT = Path(__file__).parents[1]
 PIPELINES = ["dvc.yaml", "stages/paper/dvc.yaml", "stages/prior/dvc.yaml"]

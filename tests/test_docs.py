@@ -2,37 +2,87 @@
 
 import json
 import re
+import shlex
 
+import pandas as pd
 import pytest
 from imports import ROOT
 
-from stages.check import SCHEMA
+from docs.generate import generated
+from emodist.cli.main import main, parser
+from emodist.evaluation.metrics import METRICS
+from emodist.report.published import PUBLISHED
+from emodist.stages.check import SCHEMA
 
 
-def test_the_results_table_is_the_committed_metrics():
-    rows = re.findall(
-        r"^\| `(\w+)` \| (0\..*) \|$", (ROOT / "docs/method.md").read_text("utf-8"), re.M
+def page(name):
+    return (ROOT / name).read_text("utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.S)
+
+
+def test_the_findings_are_the_committed_metrics():
+    for path, text in generated().items():
+        assert path.read_text("utf-8") == text, "run `make docs`"
+    rows = pd.read_csv(ROOT / "metrics/semeval/comparisons.csv").query("table == 'methods'")
+    for method, found in rows.groupby("name"):
+        expected = json.loads(page(f"metrics/semeval/{method}.json"))
+        assert dict(zip(found["metric"], found["mean"], strict=True)) == pytest.approx(
+            expected, abs=2e-5
+        )
+
+
+def test_every_row_far_from_the_papers_has_its_reason():
+    rows = pd.read_csv(ROOT / "metrics/semeval/comparisons.csv").query(
+        "metric == 'kl' and table != 'curve'"
     )
-    assert {method for method, _ in rows} == {p.stem for p in ROOT.glob("metrics/semeval/*.json")}
-    for method, cells in rows:
-        metrics = json.loads((ROOT / f"metrics/semeval/{method}.json").read_text())
-        shown = [float(cell) for cell in cells.split("|")]
-        assert shown == pytest.approx(list(metrics.values()), abs=6e-5)
+    ours = rows.groupby("name")["mean"].first()
+    far = {
+        x for x, theirs in PUBLISHED.items() if abs(ours[x] - theirs[METRICS.index("kl")]) > 0.03
+    }
+    assert set(re.findall(r"^\| `(\w+)`", page("docs/findings.md"), re.M)) == far
 
 
-def test_every_setting_is_documented():
-    page = (ROOT / "docs/settings.md").read_text("utf-8")
+def test_every_setting_and_option_is_documented():
     for section, rules in SCHEMA.items():
-        names = rules if isinstance(rules, dict) and section != "vectors" else [""]
-        for name in names:
-            assert f"| `{section}.{name}".rstrip(".") in page
+        for name in rules if isinstance(rules, dict) else [""]:
+            assert f"| `{section}.{name}".rstrip(".") in page("docs/settings.md")
+    for command in parser()._subparsers._group_actions[0].choices.values():
+        for option in set(re.findall(r"--[a-z]+", command.format_usage())):
+            assert option in page("docs/commands.md")
+
+
+def test_links_lead_somewhere():
+    for file in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#]+)#?([^)]*)\)", file.read_text("utf-8")
+        ):
+            headings = re.findall(r"^#+ (.+)", (file.parent / target).read_text("utf-8"), re.M)
+            assert anchor in ["", *(x.lower().replace(" ", "-") for x in headings)], (file, target)
 
 
 @pytest.mark.network
 def test_the_readmes_example_runs():
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    (example,) = blocks("README.md", "python")
     names = {}
     exec(example, names)
     mix = dict(zip(names["model"].labels_, names["mix"], strict=True))
     assert sum(mix.values()) == pytest.approx(1)
     assert min(mix["fear"], mix["sadness"]) > mix["joy"]  # the headline is about a storm
+
+
+@pytest.mark.network
+def test_the_tutorial_runs(tmp_path, monkeypatch, capsys, headlines):
+    monkeypatch.chdir(tmp_path)
+    exec(*blocks("docs/tutorial.md", "python"), {})
+    for line in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
+        main(shlex.split(line)[1:])
+        if "suggest" in line:  # the reader fills the sheet in
+            rated = headlines[headlines["id"].isin(pd.read_excel("next.xlsx")["id"])]
+            rated.to_excel("next.xlsx", index=False)
+    out, err = capsys.readouterr()
+    assert "The model is better than" in out
+    assert "60 labelled texts" in err
+    assert pd.read_excel("scored.xlsx").filter(like="p_").sum(axis=1).round(6).tolist() == [1] * 300

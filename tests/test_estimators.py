@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
-from emodist import EDLMeta, InputError
+from emodist import EDLMeta, EmotionModel, InputError
 from emodist.baselines.edl_cnn import EDLCNN
 from emodist.baselines.mean import Mean
 from emodist.baselines.uniform import Uniform
@@ -22,20 +22,27 @@ def edl_meta(vectors):
     return EDLMeta(vectors, filters=8, iterations=20, inner_rate=0.1)
 
 
-@pytest.fixture(params=["edl_meta", "edl_cnn", "mean", "uniform"])
-def model(request, edl_meta, vectors):
+@pytest.fixture(params=["edl_meta", "edl_cnn", "mean", "uniform", "transfer"])
+def model(request, edl_meta, vectors, tiny_encoder):
     others = {"edl_cnn": EDLCNN(vectors, filters=8), "mean": Mean(), "uniform": Uniform()}
+    others["transfer"] = EmotionModel(tiny_encoder)
     return others.get(request.param, edl_meta)
 
 
 def test_any_text_gets_a_distribution(model, texts, scores):
     assert model.fit(pd.Series(texts[:30]), scores[:30], unlabelled=texts[30:60]) is model
-    found = model.predict([*texts[50:70], "", " ", "zzz qqq", "😀", "fire " * 512])
+    found = model.predict([*texts[50:70], "zzz qqq", "😀", "fire " * 512])
     assert model.labels_ == list(scores)
-    assert found.shape == (25, 6)
+    assert found.shape == (23, 6)
     assert (found > 0).all()
     np.testing.assert_allclose(found.sum(axis=1), 1, atol=1e-12)
     assert model.predict([]).shape == (0, 6)
+
+
+def test_a_blank_text_is_neither_learned_from_nor_guessed_at(model, texts, scores):
+    expected = model.fit(texts[:20], scores[:20]).predict(["fire"])
+    found = model.fit([*texts[:20], " "], scores[:21]).predict(["", "fire", " \n"])
+    assert found.tolist() == [[0] * 6, *expected.tolist(), [0] * 6]
 
 
 def test_a_prediction_does_not_depend_on_the_rest_of_the_batch(model, texts, scores):
@@ -103,6 +110,7 @@ def test_score_matches_columns_by_name(texts, scores):
         (["a b", None, "c"], r"texts\[1\] is None"),
         (["a b", "c"], "2 texts but 3 rows"),
         (["甲 乙", "丙 丁", "戊 己"], "Only 0% of the tokens"),
+        (["今天我非常高兴。", "这个消息让人难过", "真是太可怕了"], "do not separate their words"),
     ],
 )
 def test_bad_texts_are_refused_and_the_last_fit_forgotten(edl_meta, texts, scores, given, message):

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 from emodist import EDLMeta, baselines
 from emodist.baselines.edl_cnn import EDLCNN
-from stages.check import SCHEMA, clashes, faults
+from emodist.stages.check import SCHEMA, clashes, faults
 
 
 def load(name):
@@ -31,9 +31,12 @@ def test_a_stage_depends_on_exactly_the_source_it_imports(name):
 
 @pytest.mark.parametrize("name", sorted(STAGES.keys() - {"dvc.yaml:check"}))
 def test_a_stage_tracks_exactly_the_sections_it_reads(name):
-    scripts = [file for file in sources_of(STAGES[name]["cmd"]) if file.startswith("stages/")]
+    scripts = [file for file in sources_of(STAGES[name]["cmd"]) if "stages/" in file]
+    tracked = STAGES[name].get("params", [])
+    if tracked and isinstance(tracked[0], dict):  # in a file of their own
+        (tracked,) = tracked[0].values()
     read = re.findall(r'params\["(\w+)"\]', "".join((ROOT / file).read_text() for file in scripts))
-    assert set(read) == {param.split(".")[0] for param in STAGES[name].get("params", [])}
+    assert set(read) == {param.split(".")[0] for param in tracked}
 
 
 def test_python_has_the_pipelines_defaults():
@@ -57,6 +60,8 @@ def test_python_has_the_pipelines_defaults():
         ("tensor", {"window": True}, "tensor.window must be a whole number from 2 to 100"),
         ("baselines", ["mean", "median"], "baselines must be a list without repeats"),
         ("corpora", [], "corpora must be a list"),
+        ("corpora", ["../x"], "corpora must be a list"),
+        ("reading", {"x": {"lables": []}}, "reading.x must be a section with any of"),
     ],
 )
 def test_a_fault_is_named(section, value, fault):

@@ -107,6 +107,14 @@ def test_a_name_in_gensims_downloader(gensim_cache):
         open_vectors("tiny-5")
 
 
+def test_a_token_cut_inside_a_character_loads_and_one_with_spaces_is_refused(tmp_path):
+    (tmp_path / "cut.txt").write_bytes(b"caf\xc3 1 0\ntea 0 2\n")
+    assert open_vectors(tmp_path / "cut.txt").lookup(["tea"]).tolist() == [[0, 2]]
+    (tmp_path / "spaced.txt").write_bytes(b"tea 0 2\nat name 1 0\n")
+    with pytest.raises(InputError, match=r"spaced\.txt"):
+        open_vectors(tmp_path / "spaced.txt")
+
+
 def test_a_folder_that_is_no_encoder_is_refused(tmp_path):
     with pytest.raises(InputError, match="Cannot load the sentence encoder"):
         open_vectors(tmp_path)

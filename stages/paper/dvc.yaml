@@ -8,7 +8,7 @@ stages:
       corpus: ${paper.corpora}
       name: ${paper.features}
     wdir: ../..
-    cmd: python -m stages.paper.features ${item.corpus} ${item.name}
+    cmd: python -m emodist.stages.paper.features ${item.corpus} ${item.name}
     params:
       - paper.features.${item.name}
     deps:
@@ -20,16 +20,16 @@ stages:
       - src/emodist/evaluation/scores.py
       - src/emodist/evaluation/splits.py
       - src/emodist/hardware.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/artifacts.py
+      - src/emodist/stages/common.py
+      - src/emodist/stages/paper/__init__.py
+      - src/emodist/stages/paper/features.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
       - src/emodist/text/features.py
       - src/emodist/text/tokens.py
-      - stages/__init__.py
-      - stages/artifacts.py
-      - stages/common.py
-      - stages/paper/__init__.py
-      - stages/paper/features.py
     outs:
       - data/${item.corpus}/features/${item.name}.npz
 
@@ -38,7 +38,7 @@ stages:
       corpus: ${paper.corpora}
       method: ${paper.baselines}
     wdir: ../..
-    cmd: python -m stages.baseline ${item.corpus} ${item.method}
+    cmd: python -m emodist.stages.baseline ${item.corpus} ${item.method}
     params:
       - transfer
       - cnn
@@ -71,6 +71,12 @@ stages:
       - src/emodist/meta/sentences.py
       - src/emodist/meta/sgd.py
       - src/emodist/settings.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/artifacts.py
+      - src/emodist/stages/baseline.py
+      - src/emodist/stages/common.py
+      - src/emodist/stages/estimators.py
+      - src/emodist/stages/fitting.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
@@ -80,12 +86,6 @@ stages:
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py
       - src/emodist/text/vectors.py
-      - stages/__init__.py
-      - stages/artifacts.py
-      - stages/baseline.py
-      - stages/common.py
-      - stages/estimators.py
-      - stages/fitting.py
     outs:
       - data/${item.corpus}/predictions/${item.method}.parquet
     metrics:
@@ -97,7 +97,7 @@ stages:
       corpus: ${paper.corpora}
       kind: ${paper.neighbours}
     wdir: ../..
-    cmd: python -m stages.paper.neighbours ${item.corpus} ${item.kind}
+    cmd: python -m emodist.stages.paper.neighbours ${item.corpus} ${item.kind}
     params:
       - tensor
       - decompose
@@ -142,6 +142,13 @@ stages:
       - src/emodist/meta/tensor.py
       - src/emodist/meta/training.py
       - src/emodist/settings.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/artifacts.py
+      - src/emodist/stages/common.py
+      - src/emodist/stages/fitting.py
+      - src/emodist/stages/meta_estimators.py
+      - src/emodist/stages/paper/__init__.py
+      - src/emodist/stages/paper/neighbours.py
       - src/emodist/storage.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
@@ -152,13 +159,6 @@ stages:
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py
       - src/emodist/text/vectors.py
-      - stages/__init__.py
-      - stages/artifacts.py
-      - stages/common.py
-      - stages/fitting.py
-      - stages/meta_estimators.py
-      - stages/paper/__init__.py
-      - stages/paper/neighbours.py
     outs:
       - data/${item.corpus}/results/neighbours/${item.kind}.parquet
 
@@ -166,7 +166,7 @@ stages:
     foreach: ${paper.corpora}
     do:
       wdir: ../..
-      cmd: python -m stages.paper.ablation ${item}
+      cmd: python -m emodist.stages.paper.ablation ${item}
       params:
         - adapt
         - cnn
@@ -195,14 +195,14 @@ stages:
         - src/emodist/meta/seeds.py
         - src/emodist/meta/sentences.py
         - src/emodist/meta/sgd.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/adapt.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/paper/__init__.py
+        - src/emodist/stages/paper/ablation.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
-        - stages/__init__.py
-        - stages/adapt.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/paper/__init__.py
-        - stages/paper/ablation.py
       outs:
         - data/${item}/results/ablation.parquet
 
@@ -210,7 +210,7 @@ stages:
     foreach: ${paper.corpora}
     do:
       wdir: ../..
-      cmd: python -m stages.paper.order ${item}
+      cmd: python -m emodist.stages.paper.order ${item}
       params:
         - tasks
         - cnn
@@ -252,6 +252,13 @@ stages:
         - src/emodist/meta/tensor.py
         - src/emodist/meta/training.py
         - src/emodist/settings.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/fitting.py
+        - src/emodist/stages/meta_estimators.py
+        - src/emodist/stages/paper/__init__.py
+        - src/emodist/stages/paper/order.py
         - src/emodist/storage.py
         - src/emodist/text/__init__.py
         - src/emodist/text/doc2vec.py
@@ -262,13 +269,6 @@ stages:
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
         - src/emodist/text/vectors.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/fitting.py
-        - stages/meta_estimators.py
-        - stages/paper/__init__.py
-        - stages/paper/order.py
       outs:
         - data/${item}/results/order.parquet
 
@@ -276,7 +276,7 @@ stages:
     foreach: ${paper.corpora}
     do:
       wdir: ../..
-      cmd: python -m stages.paper.grid ${item}
+      cmd: python -m emodist.stages.paper.grid ${item}
       params:
         - paper.grid
         - tensor
@@ -321,6 +321,13 @@ stages:
         - src/emodist/meta/tensor.py
         - src/emodist/meta/training.py
         - src/emodist/settings.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/artifacts.py
+        - src/emodist/stages/common.py
+        - src/emodist/stages/fitting.py
+        - src/emodist/stages/meta_estimators.py
+        - src/emodist/stages/paper/__init__.py
+        - src/emodist/stages/paper/grid.py
         - src/emodist/storage.py
         - src/emodist/text/__init__.py
         - src/emodist/text/doc2vec.py
@@ -331,12 +338,5 @@ stages:
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
         - src/emodist/text/vectors.py
-        - stages/__init__.py
-        - stages/artifacts.py
-        - stages/common.py
-        - stages/fitting.py
-        - stages/meta_estimators.py
-        - stages/paper/__init__.py
-        - stages/paper/grid.py
       outs:
         - data/${item}/results/grid.parquet

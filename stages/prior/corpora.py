@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from emodist.stages.common import Params, run, writing
 from emodist.transfer import corpora
-from stages.common import Params, run, writing
 
 
 def main(params: Params) -> None:

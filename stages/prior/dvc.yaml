@@ -12,11 +12,12 @@ stages:
       - src/emodist/corpus/__init__.py
       - src/emodist/corpus/download.py
       - src/emodist/errors.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/common.py
       - src/emodist/transfer/__init__.py
       - src/emodist/transfer/corpora.py
       - src/emodist/transfer/emotions.py
       - stages/__init__.py
-      - stages/common.py
       - stages/prior/__init__.py
       - stages/prior/corpora.py
     outs:
@@ -38,6 +39,8 @@ stages:
         - src/emodist/corpus/download.py
         - src/emodist/errors.py
         - src/emodist/hardware.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/common.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
         - src/emodist/transfer/__init__.py
@@ -46,7 +49,6 @@ stages:
         - src/emodist/transfer/prior.py
         - src/emodist/transfer/training.py
         - stages/__init__.py
-        - stages/common.py
         - stages/prior/__init__.py
         - stages/prior/train.py
       outs:
@@ -64,11 +66,12 @@ stages:
         - data/prior/${key}.safetensors
         - src/emodist/__init__.py
         - src/emodist/errors.py
+        - src/emodist/stages/__init__.py
+        - src/emodist/stages/common.py
         - src/emodist/transfer/__init__.py
         - src/emodist/transfer/emotions.py
         - src/emodist/transfer/prior.py
         - stages/__init__.py
-        - stages/common.py
         - stages/prior/__init__.py
         - stages/prior/soften.py
       outs:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from emodist.stages.common import Params, run, writing
 from emodist.transfer.prior import Prior
-from stages.common import Params, run, writing
 
 
 def main(params: Params, name: str) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
+from emodist.stages.common import Params, run, writing
 from emodist.text.encoder import SentenceEncoder
 from emodist.transfer.corpora import CREDITS
 from emodist.transfer.prior import Prior
 from emodist.transfer.training import train_prior
-from stages.common import Params, run, writing
 
 
 def main(params: Params, name: str) -> None:

@@ -29,7 +29,9 @@ def is_foreign(text: str) -> bool:
     plain = " ".join(words).lower()
     if len(words) < 3 or len(_ENGLISH.intersection(plain.split())) > len(words) // 20:
         return False
-    if len(words) < 10 and plain.isascii() and _TELLING.isdisjoint(plain.split()):
+    # English has its share of accents, in names and in words like café.
+    accented = any(word.islower() and not word.replace("é", "").isascii() for word in words)
+    if len(words) < 10 and not accented and _TELLING.isdisjoint(plain.split()):
         return False
     reliable, _, (best, *_) = pycld2.detect(plain, isPlainText=True, bestEffort=True)
     return bool(reliable and best[1] in _WIDELY_WRITTEN and best[2] > 80)

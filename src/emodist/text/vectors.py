@@ -1,5 +1,6 @@
 """Words in, vectors out."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self, runtime_checkable
@@ -10,6 +11,8 @@ from emodist.errors import InputError
 from emodist.text.tokens import Tokens
 
 MIN_COVERAGE = 0.2
+# Too long for one word of Chinese or Japanese; or of Thai, Lao, Burmese or Khmer.
+_UNSPACED = re.compile(r"[\u3040-\u9fff]{5}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{13}")
 
 
 @runtime_checkable
@@ -43,6 +46,12 @@ def coverage(matrix: np.ndarray, tokens: Tokens) -> float:
 
 def covering(vectors: WordVectors, tokens: Tokens) -> np.ndarray:
     """Vectors for `tokens.words`, refused if a model trained on them could learn only noise."""
+    unspaced = np.array([bool(_UNSPACED.search(word)) for word in tokens.words])
+    if unspaced[tokens.ids].mean() > 0.25:
+        raise InputError(
+            "These texts do not separate their words with spaces, which this method needs. "
+            "Segment them first, or use the default method with the multilingual encoder."
+        )
     matrix = vectors.lookup(tokens.words)
     if (share := coverage(matrix, tokens)) < MIN_COVERAGE:
         raise InputError(

@@ -40,6 +40,7 @@ class EmotionModel(Estimator):
     of always predicting the `mean`, and whether it `beats_mean`.
     """
 
+    validation_: dict[str, Any]
     movable = "encoder"  # what `load` may be told the new place of
 
     def __init__(
@@ -64,7 +65,7 @@ class EmotionModel(Estimator):
             raise InputError(f"Without labels, the encoder must be one of {', '.join(PRESETS)}.")
         self.head_, self.labels_ = Head.of_prior(self.backbone_.prior), list(SIX)
         self.digests_ = _digests([])
-        self.validation_: dict[str, Any] = {}
+        self.validation_ = {}
         return self
 
     def _fit_scores(

@@ -1,0 +1,3 @@
+from emodist.cli.main import main
+
+main()

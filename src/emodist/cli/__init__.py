@@ -1,0 +1,1 @@
+"""The `emodist` command: its options in `main`, and a module for each subcommand."""

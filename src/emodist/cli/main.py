@@ -1,0 +1,160 @@
+"""The options. Nothing heavy is imported until a command runs, so that help is instant."""
+
+import argparse
+import math
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from emodist.errors import InputError
+from emodist.settings import RULES, SEED, Rule, number, whole
+
+
+def _checked(convert: Callable[[str], Any], rule: Rule) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            if rule.holds(value := convert(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(rule.complaint("it", text))
+
+    return parse
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--model": {"type": Path, "metavar": "DIR", "help": "a folder that `fit` wrote"},
+    "--text": {"metavar": "COL", "help": "the column of texts, where that is not clear"},
+    "--labels": {
+        "type": _names,
+        "metavar": "A,B,C",
+        "help": "the score columns, or one column of label names",
+    },
+    "--floor": {
+        "type": _checked(float, number("that is finite", math.isfinite)),
+        "metavar": "N",
+        "help": 'the score that means "not at all": 1 on a scale from 1 to 5',
+    },
+    "--encoding": {"metavar": "NAME", "help": "such as cp1252; found by itself if not given"},
+    "--encoder": {
+        "metavar": "NAME",
+        "help": "small (the default), large, multilingual, a hub name or a folder",
+    },
+    "--vectors": {"metavar": "NAME", "help": "edl_meta's word vectors; by default the encoder's"},
+    "--seed": {"type": _checked(int, SEED), "default": 0, "metavar": "N", "help": "0 by default"},
+    "--device": {
+        "type": _checked(str, RULES["device"]),
+        "default": "auto",
+        "help": "auto (CUDA when there is one), cpu, cuda or cuda:N",
+    },
+    "--raw": {"action": "store_true", "help": "no apostrophe before CSV cells like =1+1"},
+}
+_READING = ["--text", "--labels", "--floor", "--encoding"]
+_OUTPUT: dict[str, Any] = {
+    "type": Path,
+    "metavar": "OUT",
+    "help": ".csv, .tsv, .xlsx, .json, .jsonl or .parquet; CSV on standard output by default",
+}
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="emodist",
+        description="Predict the mix of emotions in a text from a few dozen labelled examples.",
+        epilog="example: emodist fit ratings.xlsx -o model",
+    )
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, example: str, *options: str) -> argparse.ArgumentParser:
+        found = commands.add_parser(
+            name, help=summary, description=summary, epilog=f"example: emodist {name} {example}"
+        )
+        for option in options:
+            found.add_argument(option, **_OPTIONS[option])
+        return found
+
+    training = [*_READING, "--encoder", "--vectors", "--seed", "--device"]
+    fit = command("fit", "learn from rated texts", "ratings.xlsx more.csv -o model", *training)
+    fit.add_argument("files", nargs="+", metavar="FILE")
+    fit.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    fit.add_argument("--method", choices=["transfer", "edl_meta"], default="transfer")
+
+    predict = command(
+        "predict",
+        "score texts; without a model, for the six basic emotions",
+        "posts.csv --model model -o scored.xlsx",
+        *["--model", "--text", "--encoding", "--encoder", "--vectors", "--device", "--raw"],
+    )
+    predict.add_argument("file", metavar="FILE", help="a table, lines of text, or - for stdin")
+    predict.add_argument("-o", "--output", **_OUTPUT)
+
+    evaluate = command(
+        "evaluate", "compare methods on rated texts", "ratings.xlsx --report report.html", *training
+    )
+    evaluate.add_argument("files", nargs="+", metavar="FILE")
+    evaluate.add_argument("--report", type=Path, metavar="OUT.html", help="FILE.report.html here")
+    evaluate.add_argument(
+        "--methods",
+        type=_names,
+        metavar="A,B",
+        help="transfer,edl_meta by default; the mean predictor is always added",
+    )
+
+    suggest = command(
+        "suggest",
+        "pick the rows most worth rating next, as a sheet to fill in",
+        "posts.csv --model model -n 20 -o next.xlsx",
+        *[
+            "--model",
+            "--text",
+            "--labels",
+            "--encoding",
+            "--encoder",
+            "--seed",
+            "--device",
+            "--raw",
+        ],
+    )
+    suggest.add_argument("file", metavar="FILE")
+    suggest.add_argument("-n", type=_checked(int, whole(1, 1000)), default=20, help="20 by default")
+    suggest.add_argument("-o", "--output", **_OUTPUT)
+
+    init = command(
+        "init",
+        "start a DVC study of your own corpus",
+        "study --corpus ratings.xlsx",
+        *[*_READING, "--encoder"],
+    )
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument("--corpus", type=Path, required=True, metavar="FILE")
+    init.set_defaults(vectors=None, device="auto", seed=0)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = parser().parse_args(arguments)
+    sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
+            import_module(f"emodist.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as from `| head`; Python's docs advise this against a second error
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except OSError as error:
+        sys.exit(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
+        )
+    except (InputError, UnicodeError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,51 @@
+"""`emodist suggest`"""
+
+from argparse import Namespace
+from itertools import compress
+
+from emodist.cli.common import saved_model, say
+from emodist.corpus.columns import label_columns, text_column
+from emodist.corpus.output import require_writable, write_table
+from emodist.corpus.ratings import is_rated
+from emodist.corpus.tables import read_table, tidy
+from emodist.errors import InputError
+
+
+def run(options: Namespace) -> None:
+    if options.output:
+        require_writable(options.output, [options.file])
+        if options.output.exists():
+            raise InputError(f"{options.output} exists, and may have ratings. Choose a new name.")
+    table = read_table(options.file, options.encoding, options.text)
+    column = text_column(table, options.text)
+
+    # A faulty file need not wait for these.
+    from emodist.transfer.emotions import SIX
+    from emodist.transfer.model import EmotionModel
+
+    if options.model:
+        if not isinstance(model := saved_model(options), EmotionModel):
+            raise InputError("Only a transfer model can suggest rows. Leave --model out.")
+        model.set_params(random_state=options.seed)
+    else:
+        encoder = options.encoder or "small"
+        model = EmotionModel(encoder, device=options.device, random_state=options.seed)
+
+    # Where the labels' names are known, the file need not have their columns yet.
+    wanted = options.labels or getattr(model, "labels_", [])
+    present = [name for name in table.cells.columns if tidy(name) in map(tidy, wanted)]
+    if not present and not options.labels:
+        present = label_columns(table, column, None, names_only=bool(wanted))
+    missing = [x for x in wanted if tidy(x) not in map(tidy, present)]
+    if not options.labels and len(present) == 1 and len(missing) == len(wanted):
+        missing = []  # one column of label names
+    elif not wanted and not present:
+        missing = SIX
+
+    texts, rated = table.strings(column), is_rated(table, present)
+    rows = model.suggest(texts, options.n, labelled=list(compress(texts, rated)))
+    if not rows:
+        raise InputError(f"Every text in {table.name} is rated already.")
+    sheet = table.cells.iloc[rows].assign(**dict.fromkeys(missing))
+    say(*table.notes, f"{len(rows)} texts to rate for {', '.join([*present, *missing])}.")
+    write_table(sheet, options.output, options.raw)

@@ -1,0 +1,48 @@
+"""Raw files to texts, distributions and seeded splits."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from emodist.corpus import sample, semeval
+from emodist.corpus.ratings import read_ratings
+from emodist.corpus.scores import as_distributions
+from emodist.corpus.tables import read_table
+from emodist.evaluation.splits import Split, make_splits
+from emodist.stages.artifacts import Artifacts
+from emodist.stages.common import Params, run
+
+BUILT_IN: dict[str, Any] = {"sample": sample.read, "semeval": semeval.read}
+
+
+def _read_own(
+    folder: Path, encoding: str | None = None, **columns: Any
+) -> tuple[pd.Series, pd.DataFrame]:
+    tables = [read_table(str(x), encoding, columns.get("text")) for x in sorted(folder.iterdir())]
+    ratings = read_ratings(tables, **columns)
+    print(*ratings.notes, sep="\n")
+    return pd.Series(ratings.texts, ratings.scores.index), ratings.scores
+
+
+def main(params: Params, corpus: str) -> None:
+    data, settings = Artifacts(corpus), params["normalise"]
+    if corpus in BUILT_IN:
+        table = BUILT_IN[corpus](data.folder / "raw").set_index("id")
+        texts, scores = table["text"], table.drop(columns="text")
+    else:
+        texts, scores = _read_own(data.folder / "raw", **params["reading"].get(corpus, {}))
+        if settings["all_zero"] == "uniform":  # they have no mix to learn or to test on
+            texts, scores = texts[scores.any(axis=1)], scores[scores.any(axis=1)]
+    labels, distributions = as_distributions(scores, settings["all_zero"])
+    splits = make_splits(len(texts), settings["labelled_percent"][corpus], settings["seeds"])
+
+    data.save_table("texts", texts.to_frame("text"))
+    data.save_table("ratings", scores)
+    data.save_table("distributions", pd.DataFrame(distributions, texts.index, labels))
+    data.save_arrays("splits", **dict(zip(Split._fields, zip(*splits, strict=True), strict=True)))
+    print(f"{len(texts):,} texts; {len(splits)} splits with {len(splits[0].labelled):,} labelled")
+
+
+if __name__ == "__main__":
+    run(main)

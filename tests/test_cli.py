@@ -1,0 +1,132 @@
+"""The commands, as a user runs them."""
+
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from emodist import EmotionModel, load
+from emodist.cli.main import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, headlines, tiny_encoder):
+    monkeypatch.chdir(tmp_path)
+    headlines[:40].to_csv("rated.csv", index=False)
+    headlines[["id", "text"]][:80].to_csv("pile.csv", index=False)
+
+    def run(command):
+        main(command.replace("TINY", tiny_encoder).split())
+        return capsys.readouterr()
+
+    return run
+
+
+def table(text):
+    return pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
+
+
+def test_fit_and_predict_give_what_python_gives(run, tmp_path, tiny_encoder, texts, scores):
+    out, err = run("fit rated.csv -o model --encoder TINY")
+    assert "text from 'text', labels from anger, disgust" in err
+    assert "always the mean" in out
+    (tmp_path / "new.csv").write_text("id,text,intensity\n007,=storm,a\n008, ,b\n009,NA,c\n")
+    found = table(run("predict new.csv --model model").out)
+    added = [*scores.add_prefix("p_"), "dominant", "intensity", "uncertainty"]
+    assert list(found) == ["id", "text", "input_intensity", *added]
+    assert found.iloc[:, :2].to_numpy().tolist() == [
+        ["007", "'=storm"],
+        ["008", " "],
+        ["009", "NA"],
+    ]
+    assert set(found.loc[1, added]) == {""}
+    model = EmotionModel(tiny_encoder).fit(texts[:40], scores[:40])
+    mix, *rest = model.predict_details(["=storm", "NA"])
+    numbers = found.loc[[0, 2], added].drop(columns="dominant").astype(float)
+    np.testing.assert_allclose(numbers, np.column_stack([mix, *rest]), atol=1e-6)
+    assert found["dominant"][0] == model.labels_[mix[0].argmax()]
+
+
+def test_fit_says_when_it_is_no_better_than_the_mean(run, headlines):
+    noise = np.random.default_rng(0).integers(4, size=(60, 2))
+    pd.DataFrame(noise, columns=["joy", "fear"]).assign(text=headlines["text"]).to_csv("noise.csv")
+    assert "no better than" in run("fit noise.csv -o model --encoder TINY").out
+
+
+def test_edl_meta_from_the_command_line(run, headlines):
+    headlines[:8].to_csv("few.csv")
+    assert (
+        "Cross-validated on 8" in run("fit few.csv -o model --method edl_meta --vectors TINY").out
+    )
+    found = table(run("predict few.csv --model model").out)
+    expected = load("model").predict(headlines["text"][:8])
+    np.testing.assert_allclose(found.filter(like="p_").astype(float), expected, atol=1e-6)
+    assert set(found["intensity"]) == {""}
+
+
+def test_the_labelling_loop_closes(run, scores):
+    run("fit rated.csv -o model --encoder TINY")
+    run("suggest pile.csv --model model -n 10 -o next.xlsx")
+    sheet = pd.read_excel("next.xlsx")
+    assert list(sheet) == ["id", "text", *scores]
+    assert sheet["id"].is_unique
+    assert not sheet["id"].isin(pd.read_csv("rated.csv")["id"]).any()
+    sheet.assign(joy=3).to_excel("next.xlsx", index=False)
+    assert "50 labelled texts" in run("fit rated.csv next.xlsx -o model --encoder TINY").err
+    with pytest.raises(SystemExit, match="may have ratings"):
+        run("suggest pile.csv --model model -o next.xlsx")
+
+
+def test_suggest_without_a_model_skips_the_rated_rows(run, headlines):
+    pd.concat([headlines[:40], headlines[["id", "text"]][40:45]]).to_csv("part.csv", index=False)
+    found = table(run("suggest part.csv --encoder TINY").out)
+    assert sorted(found["text"]) == sorted(headlines["text"][40:45])
+    assert list(table(run("suggest pile.csv --encoder TINY --labels a,b").out))[2:] == ["a", "b"]
+
+
+def test_evaluate_keeps_repeats_together_and_writes_the_report(run, tmp_path, headlines):
+    pd.concat([headlines[:20]] * 3).to_csv("thrice.csv", index=False)  # one of them is all zero
+    out, _ = run("evaluate thrice.csv --encoder TINY --methods transfer,edl_cnn")
+    assert [line.split()[0] for line in out.splitlines()[1:4]] == ["transfer", "edl_cnn", "mean"]
+    assert "From 8 to 16 labels" in out
+    assert "<p>19 texts with" in (tmp_path / "thrice.report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit absent.csv -o out", "absent.csv: No such file"),
+        ("fit pile.csv -o out", "no scores"),
+        ("fit rated.csv -o . --encoder TINY", "not an emodist model"),
+        ("fit rated.csv -o out --labels joy,glee", "no column called 'glee'"),
+        ("predict pile.csv --model absent -o out.csv", "not an emodist model"),
+        ("predict pile.csv -o pile.csv", "also the input"),
+        ("predict pile.csv -o out.doc", "must end in"),
+        ("predict pile.csv --encoder TINY -o out.csv", "Without labels"),
+        ("evaluate rated.csv --methods magic", "not a method"),
+        ("init . --corpus rated.csv", "not an empty folder"),
+        ("init out --corpus pile.csv", "no scores"),
+    ],
+)
+def test_a_fault_is_one_message_and_no_output(run, tmp_path, command, message):
+    with pytest.raises(SystemExit, match=f"^error: .*{message}"):
+        run(command)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["pile.csv", "rated.csv"]
+
+
+@pytest.mark.parametrize("command", ["fit", "predict", "evaluate", "suggest", "init"])
+def test_help_has_an_example_and_imports_nothing_heavy(command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "emodist", command, "--help"]
+    result = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    assert f"example: emodist {command}" in result.stdout
+    assert "numpy" not in result.stderr
+
+
+@pytest.mark.network
+def test_lines_on_standard_input_get_the_priors_answer(run, monkeypatch):
+    lines = io.BytesIO(b"I am so happy, thank you\n\nI am terrified\n")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(lines))
+    assert table(run("predict -").out)["dominant"].tolist() == ["joy", "", "fear"]
