@@ -17,7 +17,7 @@ test: .venv/.for-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
 
 # The lists of source files in each dvc.yaml.
 deps: .venv/.for-run

@@ -145,7 +145,7 @@ def test_divergence_is_an_error_not_a_result(edl_meta, texts, scores):
 def test_the_core_runs_without_the_heavy_libraries():
     program = """
 import sys
-absent = "dvc gensim pandas pooch pyarrow sentence_transformers tensorly tqdm"
+absent = "dvc gensim pandas pooch pyarrow safetensors sentence_transformers tensorly tqdm"
 sys.modules.update(dict.fromkeys(absent.split()))
 import numpy as np
 from emodist import EDLMeta

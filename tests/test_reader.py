@@ -171,6 +171,12 @@ def test_lists_and_numbers_in_json_lines(rated):
     assert (found.texts, found.scores.to_numpy().tolist()) == (["a", "7"], [[1, 1], [0, 1]])
 
 
+def test_a_file_without_a_header_keeps_its_first_row(rated):
+    found = rated("what a fine day it is,1,0\nwhat a poor day it is,0,1\n")
+    assert found.scores.to_dict("list") == {"2": [1, 0], "3": [0, 1]}
+    assert "has no header" in found.notes[0]
+
+
 def test_several_files_and_what_is_said_of_them(rated):
     found = rated("text,joy,fear\na,1,0\nb,0,0\nc,,\n", "Fear;Text;Joy\n2;d;0\n", "text\ne\n")
     assert (found.texts, found.unlabelled) == (["a", "b", "d"], ["c", "e"])
@@ -203,7 +209,6 @@ def test_several_files_and_what_is_said_of_them(rated):
         ("text,emotion\na,joy\nb,joy\n", "1 label"),
         ("text,joy\na,1\nb,0\n", "--labels.*joy"),
         ("q,r,joy,fear\nwhat do you think,it is very good,1,0\n", "--text: 'q', 'r'"),
-        ("what a fine day it is,1,0\nwhat a poor day it is,0,1\n", "no header"),
         (bytes(range(256)), "not text|cannot be read"),
     ],
 )

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import safetensors.numpy
 
 from emodist import baselines
 from emodist.errors import InputError
@@ -37,6 +36,8 @@ def require_room(folder: Path) -> None:
 
 def write(folder: Path, method: str, about: About, arrays: Arrays) -> None:
     """The new arrays lie beside the old until one rename of `model.json` switches to them."""
+    import safetensors.numpy  # not at the top: the numerical core imports without it
+
     require_room(folder)
     flat = {f"{g}/{name}": np.array(x, order="C") for g in arrays for name, x in arrays[g].items()}
     data = safetensors.numpy.save(flat)
@@ -54,6 +55,8 @@ def write(folder: Path, method: str, about: About, arrays: Arrays) -> None:
 
 def load(folder: str | os.PathLike[str], **changes: Any) -> "Estimator":
     """Open a saved model. `changes` may give `device`, or a new place of `encoder` or `vectors`."""
+    import safetensors.numpy
+
     folder = Path(folder)
     if not (about := _header(folder)):
         raise InputError(f"{folder} is not an emodist model: its model.json is missing or damaged.")

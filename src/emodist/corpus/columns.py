@@ -43,12 +43,6 @@ def text_column(table: Table, wanted: str | None) -> str:
 
     prose, named = [x for x in names if is_prose(x)], [x for x in names if tidy(x) in TEXT_NAMES]
     if len(found := prose or named or names) == 1:
-        wordy = [name for name in names if re.search(r"[^\W\d]", name)]
-        if wordy == found and len(found[0].split()) > 3:
-            raise InputError(
-                f"{table.name} seems to have no header: it starts {found[0][:40]!r}. Add a first "
-                "row that names its columns, or else name that column with --text."
-            )
         return found[0]
     raise InputError(
         f"Which column of {table.name} is the text? Name it with --text: "

@@ -61,10 +61,11 @@ def as_string(cell: Any) -> str:
 def read_table(source: str, encoding: str | None = None, text_column: str | None = None) -> Table:
     """`source` is a file, told by its extension, or `-` for standard input."""
     name, suffix = "standard input" if source == "-" else source, Path(source).suffix.lower()
+    names = TEXT_NAMES | {tidy(text_column or "text")}
     if suffix == ".parquet":
         return _from_parquet(name)
     if suffix in WORKBOOKS:
-        return _from_workbook(name)
+        return _from_workbook(name, names)
     data = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
     text, used = decode(data, name, encoding)
     if not text.strip():
@@ -72,7 +73,6 @@ def read_table(source: str, encoding: str | None = None, text_column: str | None
     if suffix == ".json" or suffix in JSON_LINES:
         table = _from_json(name, text, lines=suffix in JSON_LINES)
     else:
-        names = TEXT_NAMES | {tidy(text_column or "text")}
         table = _from_text(name, text, names, may_be_lines=suffix in ("", ".txt"))
     if not encoding and used.lower() not in ("ascii", "utf-8", "utf-8-sig"):
         table.notes.append(f"{name} is read as {used}. If its letters look wrong, give --encoding.")
@@ -91,10 +91,10 @@ def _from_text(name: str, text: str, text_names: set[str], may_be_lines: bool) -
     rows = split_cells(text, name, one_column=titled and not headed)
     for row in rows:
         row[:] = [x[1:] if x[:1] == "'" and FORMULA.match(x) else x for x in row]
-    return _from_rows(name, rows)
+    return _from_rows(name, rows, text_names)
 
 
-def _from_rows(name: str, rows: list[list[Any]]) -> Table:
+def _from_rows(name: str, rows: list[list[Any]], text_names: set[str]) -> Table:
     """Find the header under any title, and drop the rows and columns that hold nothing."""
 
     def filled(row: list[Any]) -> set[int]:
@@ -113,7 +113,11 @@ def _from_rows(name: str, rows: list[list[Any]]) -> Table:
     wide = [n for n, cells in top.items() if 2 * len(cells) > fullest]
     at = next((n for n in wide if usual <= top[n]), wide[0])
 
-    header, body = [as_string(x) for x in kept[at]], {n: r for n, r in kept.items() if n > at}
+    header, notes = [as_string(x) for x in kept[at]], []
+    if _is_data(header, text_names):
+        header, at = [str(i + 1) for i in range(max(map(len, kept.values())))], at - 1
+        notes.append(f"{name} has no header, so its columns are called 1, 2 and so on.")
+    body = {n: row for n, row in kept.items() if n > at}
     if not body:
         raise InputError(f"{name} has a header and no rows.")
     for n, row in body.items():
@@ -133,10 +137,17 @@ def _from_rows(name: str, rows: list[list[Any]]) -> Table:
         for i, title in enumerate(titles)
     ]
     data = {title: cells for title, (_, cells) in zip(names, columns, strict=True)}
-    return Table(name, pd.DataFrame(data, list(body), dtype=object))
+    return Table(name, pd.DataFrame(data, list(body), dtype=object), notes)
 
 
-def _from_workbook(name: str) -> Table:
+def _is_data(row: list[str], text_names: set[str]) -> bool:
+    """A sentence beside a number, or on its own, is no header."""
+    sentence = any(len(cell.split()) > 3 for cell in row)
+    number = any(re.fullmatch(r"[\d.,\s]+", cell) and cell.strip() for cell in row)
+    return sentence and (number or len(row) == 1) and text_names.isdisjoint(map(tidy, row))
+
+
+def _from_workbook(name: str, text_names: set[str]) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -155,7 +166,7 @@ def _from_workbook(name: str) -> Table:
         [int(x) if isinstance(x, float) and x.is_integer() else x for x in row]
         for row in sheets[largest]
     ]
-    table = _from_rows(name, rows)
+    table = _from_rows(name, rows, text_names)
     if sum(map(bool, sizes.values())) > 1:
         table.notes.append(f"{name} has several sheets; the largest, {largest!r}, is read.")
     return table

@@ -13,7 +13,7 @@ from transformers.utils import logging
 from emodist.errors import InputError
 from emodist.hardware import chunks_by_size, pick_device
 
-_TOKENS_AT_ONCE = {"cpu": 1 << 11, "cuda": 1 << 15}
+_TOKENS_AT_ONCE = {"cpu": 1 << 9, "cuda": 1 << 15}  # a CPU gains more from less padding
 _TEXTS_AT_ONCE = 1 << 13  # tokenised and sorted by length together
 
 

@@ -3,11 +3,13 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from functools import cache
 from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from emodist import storage
 from emodist.corpus.repeats import assign_folds, groups_of, plain
@@ -27,6 +29,7 @@ from emodist.transfer.prior import Prior
 MIN_LABELLED, MAX_LABELLED = 3, 200_000
 MAX_POOL = 10_000  # texts that `suggest` weighs; a sample of so many stands for any more
 _TEXTS_AT_ONCE = 1 << 13
+_thread_pools = cache(ThreadpoolController)
 
 
 class EmotionModel(Estimator):
@@ -91,7 +94,9 @@ class EmotionModel(Estimator):
 
         embeddings = self._embed(self.backbone_, texts)
         reading = Reading.of(embeddings, self.backbone_.prior, labels)
-        self.head_, checked = Head.fit(reading, embeddings.shape[1], scores, folds)
+        # On small matrices, BLAS's threads spend longer waiting for each other than working.
+        with _thread_pools().limit(limits=1 if len(texts) < 5000 else None, user_api="blas"):
+            self.head_, checked = Head.fit(reading, embeddings.shape[1], scores, folds)
         self.validation_ = against_mean(*checked)
         self.digests_ = np.unique(digests)
 
