@@ -42,7 +42,7 @@ class Reading(NamedTuple):
         return cls(features, hints(labels, names, heads), heads[:, names.index("intensity")])
 
 
-def standardiser(features: np.ndarray, embedded: int) -> tuple[np.ndarray, np.ndarray]:
+def _standardiser(features: np.ndarray, embedded: int) -> tuple[np.ndarray, np.ndarray]:
     """A centre and a scale that give each block its length. The first has `embedded` columns."""
     blocks = zip(np.split(features.var(axis=0), [embedded]), _BLOCK_LENGTHS, strict=True)
     scales = [np.full(len(x), length / max(x.sum() ** 0.5, 1e-3)) for x, length in blocks]
@@ -77,7 +77,7 @@ class Head(NamedTuple):
         cls, reading: Reading, embedded: int, scores: np.ndarray, folds: np.ndarray
     ) -> tuple[Self, Validation]:
         """`folds` has a fold for each row with an emotion: the others teach intensity alone."""
-        centre, scale = standardiser(reading.features, embedded)
+        centre, scale = _standardiser(reading.features, embedded)
         features, totals = (reading.features - centre) * scale, scores.sum(axis=1)
         felt = totals > 0
         mixes = scores[felt] / totals[felt, None]

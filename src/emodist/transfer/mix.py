@@ -15,7 +15,7 @@ MAX_VALIDATED = 2000  # rows; more would cost time and not change the choice
 
 # How far the weights may stray, and the odds of each before any row is seen. 0 is the mean.
 _FREEDOMS = np.array([0, 0.5, 1, 2, 4])
-_ODDS = np.array([0.5, 2, 4, 2, 0.5])
+_ODDS = np.array([0.25, 1, 4, 4, 0.5])
 _USUAL_TRUST, _TRUST_SPREAD = np.array([0.65, 0.3]), 0.5
 _USUAL_DISPERSION = 0.7
 _OFFSET_SPREAD = 0.8

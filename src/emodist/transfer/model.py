@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from sklearn.preprocessing import normalize
 from threadpoolctl import ThreadpoolController
 
 from emodist import storage
@@ -22,7 +23,7 @@ from emodist.text.features import Features
 from emodist.transfer.backbone import PRESETS, Backbone
 from emodist.transfer.choice import covariance_given, most_informative
 from emodist.transfer.emotions import SIX
-from emodist.transfer.head import Details, Head, Reading, standardiser
+from emodist.transfer.head import Details, Head, Reading
 from emodist.transfer.mix import FOLDS, MAX_VALIDATED
 from emodist.transfer.prior import Prior
 
@@ -142,12 +143,12 @@ class EmotionModel(Estimator):
         if not len(pool):
             return []
         embeddings = self._embed(backbone, [texts[i] for i in pool] + [labelled[i] for i in done])
-        raw = Reading.of(embeddings, backbone.prior, []).features
-        if len(seen):
-            centre, scale, before = self.head_.centre, self.head_.scale, self.head_.covariance
-        else:
-            (centre, scale), before = standardiser(raw, embeddings.shape[1]), None
-        candidates, known = np.split((raw - centre) * scale, [len(pool)])
+        centre, before = embeddings.mean(axis=0), None
+        if len(seen):  # the head's first features are the embedding, and its last the constant
+            own = np.r_[: len(centre), -1]
+            centre, before = self.head_.centre[own[:-1]], self.head_.covariance[np.ix_(own, own)]
+        # At unit length, or the oddest texts would be picked for their length alone.
+        candidates, known = np.split(normalize(embeddings - centre), [len(pool)])
         return pool[most_informative(candidates, covariance_given(known, before), n)].tolist()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
