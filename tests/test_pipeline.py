@@ -18,11 +18,14 @@ from ruamel.yaml import YAML
 from emodist import EDLMeta
 from emodist.baselines.aa_knn import AAKNN
 from emodist.baselines.edl_cnn import EDLCNN
+from emodist.baselines.mean import Mean
 from emodist.corpus.scores import as_distributions
 from emodist.evaluation.metrics import mean_metrics
 from emodist.evaluation.splits import make_folds, make_splits
 from emodist.meta.embeddings import by_cosine
+from emodist.stages.artifacts import Artifacts
 from emodist.stages.common import writing
+from emodist.stages.fitting import predict_splits
 from emodist.text.features import embed
 from emodist.text.vectors import WordTable
 
@@ -127,6 +130,13 @@ def test_the_pipeline_and_python_give_the_same_numbers(finished, headlines, scor
         np.testing.assert_allclose(rows.iloc[:, 2:], expected, atol=1e-5)
         kl.append(mean_metrics(truth[test], expected)["kl"])
     assert finished.metrics("edl_meta")["kl"] == pytest.approx(np.mean(kl), abs=1e-5)
+
+
+def test_a_method_is_told_the_labels_names(finished, scores, monkeypatch):
+    monkeypatch.chdir(finished.root)
+    data, model = Artifacts("sample"), Mean()
+    predict_splits(data, "mean", data.splits(), lambda split: model)
+    assert model.labels_ == list(scores)
 
 
 def test_changing_k_reruns_the_tasks_and_what_follows(project):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 from tqdm import tqdm
 
@@ -25,9 +26,12 @@ def predict_splits(
     build: Callable[[Split], Estimator],
     processes: int = 1,
 ) -> list[np.ndarray]:
-    texts, truth = data.texts().to_numpy(), data.distributions().to_numpy()
+    texts, truth = (
+        data.texts().to_numpy(),
+        data.distributions(),
+    )  # `transfer` reads the labels' names
     jobs = (
-        delayed(_predict)(build(s), texts[s.labelled], truth[s.labelled], texts[s.test])
+        delayed(_predict)(build(s), texts[s.labelled], truth.iloc[s.labelled], texts[s.test])
         for s in splits
     )
     pool = Parallel(max(1, min(processes, len(splits))), return_as="generator", max_nbytes=None)
@@ -35,6 +39,6 @@ def predict_splits(
 
 
 def _predict(
-    estimator: Estimator, texts: np.ndarray, truth: np.ndarray, test: np.ndarray
+    estimator: Estimator, texts: np.ndarray, truth: pd.DataFrame, test: np.ndarray
 ) -> np.ndarray:
     return estimator.fit(texts, truth, test).predict(test)
