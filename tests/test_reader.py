@@ -177,6 +177,11 @@ def test_a_file_without_a_header_keeps_its_first_row(rated):
     assert "has no header" in found.notes[0]
 
 
+def test_a_sheet_that_is_half_filled_in_has_the_first_files_labels(rated):
+    found = rated("text,cost,taste\na,2,0\nb,0,2\n", "text,cost,taste\nc,1,\n")
+    assert found.scores.to_dict("list") == {"cost": [2, 0, 1], "taste": [0, 2, 0]}
+
+
 def test_several_files_and_what_is_said_of_them(rated):
     found = rated("text,joy,fear\na,1,0\nb,0,0\nc,,\n", "Fear;Text;Joy\n2;d;0\n", "text\ne\n")
     assert (found.texts, found.unlabelled) == (["a", "b", "d"], ["c", "e"])
@@ -208,6 +213,7 @@ def test_several_files_and_what_is_said_of_them(rated):
         ("text,joy,Joy,fear\na,1,0,0\n", "the label 'joy' twice"),
         ("text,emotion\na,joy\nb,joy\n", "1 label"),
         ("text,joy\na,1\nb,0\n", "--labels.*joy"),
+        ("headline,notes,joy,fear\nFire,I was not sure,1,0\n", "--text: 'notes', 'headline'"),
         ("q,r,joy,fear\nwhat do you think,it is very good,1,0\n", "--text: 'q', 'r'"),
         (bytes(range(256)), "not text|cannot be read"),
     ],

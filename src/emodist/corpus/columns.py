@@ -42,7 +42,8 @@ def text_column(table: Table, wanted: str | None) -> str:
         return bool(cells and np.median(sizes) >= 3) and tidy(name) not in _LABEL_NAMES
 
     prose, named = [x for x in names if is_prose(x)], [x for x in names if tidy(x) in TEXT_NAMES]
-    if len(found := prose or named or names) == 1:
+    found = prose if set(prose) & set(named) else prose + named or names
+    if len(found) == 1:
         return found[0]
     raise InputError(
         f"Which column of {table.name} is the text? Name it with --text: "

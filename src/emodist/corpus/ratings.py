@@ -30,10 +30,13 @@ def read_ratings(
 ) -> Ratings:
     """The rows of all `tables`, with those of one text pooled. `floor` means "none of it"."""
     ids: list[object] = []
+    columns: list[str] = []
     texts, parts, notes = [], [], []
     for table in tables:
         column = text_column(table, text)
-        columns = label_columns(table, column, labels)
+        # A sheet of a few rows says too little of its columns, so an earlier file's labels hold.
+        alike = len(columns) > 1 and set(map(tidy, columns)) <= set(map(tidy, table.cells.columns))
+        columns = label_columns(table, column, labels or (columns if alike else None))
         texts += table.strings(column)
         own = [name for name in table.cells.columns if tidy(name) == "id"]
         ids += table.strings(own[0]) if own else table.cells.index.tolist()
