@@ -70,7 +70,7 @@ def test_edl_meta_from_the_command_line(run, headlines):
 def test_the_labelling_loop_closes(run, scores):
     run("fit rated.csv -o model --encoder TINY")
     run("suggest pile.csv --model model -n 10 -o next.xlsx")
-    sheet = pd.read_excel("next.xlsx")
+    sheet = pd.read_excel("next.xlsx", engine="openpyxl")
     assert list(sheet) == ["id", "text", *scores]
     assert sheet["id"].is_unique
     assert not sheet["id"].isin(pd.read_csv("rated.csv")["id"]).any()

@@ -80,9 +80,18 @@ def test_the_tutorial_runs(tmp_path, monkeypatch, capsys, headlines):
     for line in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
         main(shlex.split(line)[1:])
         if "suggest" in line:  # the reader fills the sheet in
-            rated = headlines[headlines["id"].isin(pd.read_excel("next.xlsx")["id"])]
+            rated = headlines[
+                headlines["id"].isin(pd.read_excel("next.xlsx", engine="openpyxl")["id"])
+            ]
             rated.to_excel("next.xlsx", index=False)
     out, err = capsys.readouterr()
     assert "The model is better than" in out
     assert "60 labelled texts" in err
-    assert pd.read_excel("scored.xlsx").filter(like="p_").sum(axis=1).round(6).tolist() == [1] * 300
+    assert (
+        pd.read_excel("scored.xlsx", engine="openpyxl")
+        .filter(like="p_")
+        .sum(axis=1)
+        .round(6)
+        .tolist()
+        == [1] * 300
+    )

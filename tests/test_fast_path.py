@@ -128,7 +128,8 @@ def test_edl_cnn_equals_the_oracle(case, form, vectors):
     plan, rows = {"epochs": 3, "batch_size": 9, "dropout": 0.5}, np.arange(60)
     device = case.sentences.device.type
     model = EDLCNN(vectors, widths=case.widths, filters=8, **plan, device=device, random_state=5)
-    found = model.fit(case.texts[:25], case.truth[:25]).predict(case.texts)
+    texts = [text or "zzz" for text in case.texts]  # an estimator skips a blank; both are unknown
+    found = model.fit(texts[:25], case.truth[:25]).predict(texts)
 
     start = parameters(CNN.random(case.sentences.vectors, 6, case.widths, 8, seed=5))
     weights = case.oracle.sgd(start, rows, case.truth, batches(25, 24, **plan, seed=5), 0.1)

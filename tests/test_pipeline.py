@@ -211,7 +211,9 @@ def test_the_papers_tables_agree_with_fits_from_python(project, headlines, score
 
 
 def test_an_experiment_with_a_seventh_label(project, finished):
-    project.run("dvc exp run evaluate@sample -S normalise.all_zero=none -n seventh")
+    project.run(
+        "dvc exp run evaluate@sample -S normalise.all_zero=none -S baselines=[uniform] -n seventh"
+    )
     assert "seventh" in project.run("dvc exp list")
     assert "p_none" in pd.read_parquet(project.root / "data/sample/predictions/edl_meta.parquet")
     assert project.metrics("uniform")["kl"] > finished.metrics("uniform")["kl"]

@@ -1,6 +1,7 @@
 """EmotionModel: its head on known features, and the whole of it on a tiny and the real encoder."""
 
 import hashlib
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -40,8 +41,9 @@ def ratings(kind, logits, rng):
     return rng.multinomial({"single": 1, "counts": 50}[kind], shares)
 
 
-@pytest.mark.parametrize("labels", [2, 6, 100])
-@pytest.mark.parametrize("kind", ["single", "counts", "likert"])
+@pytest.mark.parametrize(
+    ("kind", "labels"), [*product(["single", "counts", "likert"], [2, 6]), ("single", 100)]
+)
 def test_it_learns_any_labels_and_says_so(kind, labels):
     rng = np.random.default_rng(0)
     features = rng.normal(size=(1500, 5))

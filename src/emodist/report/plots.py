@@ -8,7 +8,13 @@ from matplotlib.figure import Figure
 
 from emodist.report.names import metric_title, row_title
 
-_STYLE = {"svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False}
+_STYLE = {
+    "svg.fonttype": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.columnspacing": 1,
+    "legend.handlelength": 1.2,
+}
 
 
 def colour(number: int, among: int) -> str:
@@ -17,7 +23,7 @@ def colour(number: int, among: int) -> str:
     return colors.to_hex(colormaps["turbo"](number / (among - 1)))
 
 
-def curve_svg(curve: pd.DataFrame, metric: str, size: tuple[float, float] = (4, 3)) -> str:
+def curve_svg(curve: pd.DataFrame, metric: str, size: tuple[float, float] = (4, 3.3)) -> str:
     """A line a method, in a band of one standard deviation over the splits."""
     with rc_context({**_STYLE, "svg.hashsalt": metric}):  # type: ignore[dict-item]
         figure = Figure(size, layout="constrained")
@@ -29,7 +35,7 @@ def curve_svg(curve: pd.DataFrame, metric: str, size: tuple[float, float] = (4, 
             axes.plot(x, mean, ".-", color=shade, label=row_title(str(method)))
             axes.fill_between(x, mean - spread, mean + spread, color=shade, alpha=0.18, linewidth=0)
         axes.grid(alpha=0.25)
-        axes.legend(frameon=False, fontsize="small")
+        figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
         svg = StringIO()
         figure.savefig(
             svg, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
