@@ -182,6 +182,11 @@ def test_a_sheet_that_is_half_filled_in_has_the_first_files_labels(rated):
     assert found.scores.to_dict("list") == {"cost": [2, 0, 1], "taste": [0, 2, 0]}
 
 
+def test_a_later_files_extra_emotion_is_not_dropped(rated):
+    with pytest.raises(InputError, match=r"0\.csv lacks labels that another file has: anger"):
+        rated("text,joy,fear\na,1,0\n", "text,joy,fear,anger\nb,0,0,2\n")
+
+
 def test_several_files_and_what_is_said_of_them(rated):
     found = rated("text,joy,fear\na,1,0\nb,0,0\nc,,\n", "Fear;Text;Joy\n2;d;0\n", "text\ne\n")
     assert (found.texts, found.unlabelled) == (["a", "b", "d"], ["c", "e"])

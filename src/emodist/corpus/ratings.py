@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from emodist.corpus.columns import label_columns, numbers, text_column
+from emodist.corpus.emotion_words import is_emotion
 from emodist.corpus.repeats import groups_of
 from emodist.corpus.scores import MAX_LABELS
 from emodist.corpus.tables import Table, tidy
@@ -35,7 +36,8 @@ def read_ratings(
     for table in tables:
         column = text_column(table, text)
         # A sheet of a few rows says too little of its columns, so an earlier file's labels hold.
-        alike = len(columns) > 1 and set(map(tidy, columns)) <= set(map(tidy, table.cells.columns))
+        earlier, here = set(map(tidy, columns)), set(map(tidy, table.cells.columns))
+        alike = len(earlier) > 1 and earlier <= here and not any(map(is_emotion, here - earlier))
         columns = label_columns(table, column, labels or (columns if alike else None))
         texts += table.strings(column)
         own = [name for name in table.cells.columns if tidy(name) == "id"]
