@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 from hypothesis import settings
-from tiny import make_encoder
+from tiny import fit_with, make_encoder, static_prior
 
 from emodist.corpus import sample
 from emodist.text.tokens import tokenize
@@ -41,3 +41,23 @@ def vectors(texts):
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory, texts):
     return make_encoder(tmp_path_factory.mktemp("encoder"), tokenize(texts).words)
+
+
+@pytest.fixture(scope="session")
+def static_model(tmp_path_factory, tiny_encoder, texts, scores):
+    """The folder of a model that opens at once, without torch."""
+    folder = tmp_path_factory.mktemp("static")
+    fit_with(static_prior(tiny_encoder), texts[:40], scores[:40]).save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    from distributed import Client, LocalCluster
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **local) as workers,
+        Client(workers, set_as_default=False) as client,
+    ):
+        yield client

@@ -16,7 +16,8 @@ from test_pipeline import METHODS, Project, stages_run
 
 
 def test_the_package_imports_only_what_it_declares():
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = project["dependencies"] + project["optional-dependencies"]["dask"]
     names = {re.match(r"[\w.-]+", x)[0] for x in declared}
     homes = packages_distributions()
     for file in ROOT.glob("src/**/*.py"):
@@ -38,7 +39,7 @@ def test_a_study_runs_from_the_wheel_and_follows_upgrades(tmp_path, headlines, t
     )
     (site,) = tmp_path.glob("env/lib/*/site-packages")
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))  # without their .pth files
-    assert len(list(site.glob("emodist/transfer/priors/*.safetensors"))) == 3
+    assert len(list(site.glob("emodist/transfer/priors/*.safetensors"))) == 4
 
     likert = headlines[:40].set_index(["id", "text"]).map(lambda x: 1 + min(x, 4))
     likert.to_csv(tmp_path / "My-Ratings.csv", sep=";")

@@ -190,9 +190,8 @@ def test_the_shipped_priors_are_the_pipelines_small_and_credited():
     lock = YAML(typ="safe").load(ROOT / "stages/prior/dvc.lock")["stages"]
     for preset in PRESETS:
         path = FOLDER / f"{preset}.safetensors"
-        assert (
-            hashlib.md5(path.read_bytes()).hexdigest() == lock[f"soften@{preset}"]["outs"][0]["md5"]
-        )
+        (made,) = lock["distil" if preset == "fast" else f"ship@{preset}"]["outs"]
+        assert hashlib.md5(path.read_bytes()).hexdigest() == made["md5"]
         assert len(Prior.read(path).about["credits"]) == 3
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 10_000_000
 
@@ -236,7 +235,8 @@ def test_limits_are_refused_before_any_encoder_is_loaded(scores, message):
 
 
 @pytest.mark.network
-def test_the_prior_knows_the_six_emotions_without_labels():
+@pytest.mark.parametrize("preset", ["small", "fast"])
+def test_the_prior_knows_the_six_emotions_without_labels(preset):
     examples = {
         "anger": "I am furious, how dare they lie to us",
         "fear": "I am terrified that someone is in the house",
@@ -244,7 +244,7 @@ def test_the_prior_knows_the_six_emotions_without_labels():
         "sadness": "My dog died and I miss him so much",
         "surprise": "Wow, I did not expect that at all",
     }
-    model = EmotionModel.pretrained()
+    model = EmotionModel.pretrained(preset)
     found = model.predict_details([*examples.values(), "The meeting is in room four"])
     assert [model.labels_[i] for i in found.mix[:5].argmax(axis=1)] == list(examples)
     assert found.intensity[5] < found.intensity[:5].min() - 0.2

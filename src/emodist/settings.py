@@ -58,7 +58,7 @@ RULES = {
         lambda x: (isinstance(x, str | os.PathLike) and x) or hasattr(x, "lookup"),
     ),
     "encoder": Rule(
-        "small, large, multilingual, or a sentence encoder's hub name or folder",
+        "small, large, multilingual, fast, or a sentence encoder's hub name or folder",
         lambda x: isinstance(x, str | os.PathLike) and x,
     ),
     "features": Rule(

@@ -35,6 +35,7 @@ stages:
       deps:
         - data/prior/rows.parquet
         - src/emodist/__init__.py
+        - src/emodist/batches.py
         - src/emodist/corpus/__init__.py
         - src/emodist/corpus/download.py
         - src/emodist/errors.py
@@ -43,6 +44,7 @@ stages:
         - src/emodist/stages/common.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
+        - src/emodist/text/pieces.py
         - src/emodist/transfer/__init__.py
         - src/emodist/transfer/corpora.py
         - src/emodist/transfer/emotions.py
@@ -54,25 +56,107 @@ stages:
       outs:
         - data/prior/${key}.safetensors
 
-  soften:
+  ship:
     foreach: ${presets}
     do:
       wdir: ../..
-      cmd: python -m stages.prior.soften ${key}
+      cmd: python -m stages.prior.ship ${key}
       params:
         - stages/prior/params.yaml:
-            - strength
+            - ship.strength.${key}
+            - ship.calibration_rows
       deps:
+        - data/prior/rows.parquet
         - data/prior/${key}.safetensors
         - src/emodist/__init__.py
+        - src/emodist/batches.py
         - src/emodist/errors.py
+        - src/emodist/hardware.py
         - src/emodist/stages/__init__.py
         - src/emodist/stages/common.py
+        - src/emodist/text/__init__.py
+        - src/emodist/text/encoder.py
+        - src/emodist/text/pieces.py
         - src/emodist/transfer/__init__.py
+        - src/emodist/transfer/calibration.py
         - src/emodist/transfer/emotions.py
         - src/emodist/transfer/prior.py
         - stages/__init__.py
         - stages/prior/__init__.py
-        - stages/prior/soften.py
+        - stages/prior/ship.py
       outs:
         - data/prior/shipped/${key}.safetensors
+
+  teach:
+    wdir: ../..
+    cmd: python -m stages.prior.teach
+    params:
+      - stages/prior/params.yaml:
+          - teach
+    deps:
+      - data/prior/rows.parquet
+      - data/prior/shipped/small.safetensors
+      - src/emodist/__init__.py
+      - src/emodist/baselines/__init__.py
+      - src/emodist/batches.py
+      - src/emodist/errors.py
+      - src/emodist/files.py
+      - src/emodist/hardware.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/common.py
+      - src/emodist/storage.py
+      - src/emodist/text/__init__.py
+      - src/emodist/text/bert_graph.py
+      - src/emodist/text/doc2vec.py
+      - src/emodist/text/encoder.py
+      - src/emodist/text/features.py
+      - src/emodist/text/hub.py
+      - src/emodist/text/language.py
+      - src/emodist/text/pieces.py
+      - src/emodist/text/quantised.py
+      - src/emodist/text/static.py
+      - src/emodist/text/tokens.py
+      - src/emodist/transfer/__init__.py
+      - src/emodist/transfer/backbone.py
+      - src/emodist/transfer/emotions.py
+      - src/emodist/transfer/lessons.py
+      - src/emodist/transfer/prior.py
+      - stages/__init__.py
+      - stages/prior/__init__.py
+      - stages/prior/teach.py
+    outs:
+      - data/prior/lessons.safetensors
+
+  distil:
+    wdir: ../..
+    cmd: python -m stages.prior.distil
+    params:
+      - stages/prior/params.yaml:
+          - distil
+    deps:
+      - data/prior/lessons.safetensors
+      - data/prior/shipped/small.safetensors
+      - src/emodist/__init__.py
+      - src/emodist/batches.py
+      - src/emodist/errors.py
+      - src/emodist/hardware.py
+      - src/emodist/stages/__init__.py
+      - src/emodist/stages/common.py
+      - src/emodist/text/__init__.py
+      - src/emodist/text/doc2vec.py
+      - src/emodist/text/encoder.py
+      - src/emodist/text/features.py
+      - src/emodist/text/hub.py
+      - src/emodist/text/pieces.py
+      - src/emodist/text/static.py
+      - src/emodist/text/tokens.py
+      - src/emodist/transfer/__init__.py
+      - src/emodist/transfer/distillation.py
+      - src/emodist/transfer/emotions.py
+      - src/emodist/transfer/lessons.py
+      - src/emodist/transfer/prior.py
+      - stages/__init__.py
+      - stages/prior/__init__.py
+      - stages/prior/distil.py
+    outs:
+      - data/prior/shipped/fast.safetensors

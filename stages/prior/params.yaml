@@ -11,7 +11,22 @@ train:
   learning_rate: 0.0015  # of AdamW; it falls to 0 over the second half
   seed: 0  # of the adapter's start and the order of the rows
 
-strength: 0.5  # of the adapter as shipped. At 1 it suits its own corpora, and others less well.
+ship:
+  # Of the adapter as shipped. At 1 it suits its own corpora, and others less well.
+  strength: {small: 0.5, large: 0.4, multilingual: 0.5}
+  calibration_rows: 24  # of each corpus, on which the layers' inputs are measured
+
+# The `fast` preset learns to give `small`'s vectors.
+teach:
+  rows: {goemotions: 16000, goodnewseveryone: 4999, brighter: 2763}
+  variants: 30000  # of those rows, with random words in the place of some of their own
+  seed: 0
+
+distil:
+  width: 64  # of a token's vector; the package has room for no more
+  epochs: 6
+  learning_rate: 0.003
+  seed: 0
 
 # An encoder at a fixed commit, whether it reads English alone, and how many rows of each corpus
 # it sees, repeats included.
@@ -22,10 +37,11 @@ presets:
     english_only: true
     rows: {goemotions: 14000, goodnewseveryone: 9998, brighter: 4000}
   large:
-    encoder: intfloat/e5-base-v2
-    revision: f52bf8ec8c7124536f0efb74aca902b2995e5bcd
+    encoder: intfloat/e5-large-v2
+    revision: f169b11e22de13617baa190a028a32f3493550b6
     english_only: true
-    rows: {goemotions: 6000, goodnewseveryone: 7000, brighter: 2500}
+    frozen_layers: 12  # of its 24; an adapter in all of them would not fit in the package
+    rows: {goemotions: 3500, goodnewseveryone: 4999, brighter: 1200}
   multilingual:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42

@@ -1,8 +1,12 @@
 """Which texts are plainly not English."""
 
 import re
+import warnings
+from collections.abc import Iterable
 
 import pycld2
+
+from emodist.errors import InputError
 
 # CLD2 often takes a few English words for a rare language, so in Latin script only these count.
 _WIDELY_WRITTEN = set(
@@ -15,6 +19,7 @@ _TELLING = set(
     "das ist nicht ein sehr il che di sono molto non muito estou uma het een ik niet".split()
 )
 _WORD = re.compile(r"(?<![@#/.\w])[^\W\d_]+")  # not in a handle, a tag or an address
+_ADVICE = 'Use --encoder multilingual (in Python, encoder="multilingual").'
 
 
 def is_foreign(text: str) -> bool:
@@ -35,3 +40,29 @@ def is_foreign(text: str) -> bool:
         return False
     reliable, _, (best, *_) = pycld2.detect(plain, isPlainText=True, bestEffort=True)
     return bool(reliable and best[1] in _WIDELY_WRITTEN and best[2] > 80)
+
+
+class ForeignTexts:
+    """A tally of the texts that an English encoder skips, and what to tell the user of them."""
+
+    def __init__(self) -> None:
+        self._written, self._foreign, self._example = 0, 0, ""
+
+    def count(self, texts: list[str], understood: Iterable[bool]) -> None:
+        written = [(x, known) for x, known in zip(texts, understood, strict=True) if x.strip()]
+        foreign = [text for text, known in written if not known]
+        self._written += len(written)
+        self._foreign += len(foreign)
+        self._example = self._example or "".join(foreign[:1])[:60]
+
+    def refuse_if_most(self, what: str = "texts") -> None:
+        if 2 * self._foreign > self._written:
+            raise InputError(f"{self._summary(what)} {_ADVICE}")
+
+    def warn(self) -> None:
+        if self._foreign:
+            warnings.warn(f"{self._summary('texts')} They are skipped. {_ADVICE}", stacklevel=3)
+
+    def _summary(self, what: str) -> str:
+        share = f"{self._foreign:,} of {self._written:,}"
+        return f"{share} {what} are not in English, such as {self._example!r}."

@@ -1,22 +1,23 @@
 """An encoder with its prior, if it has one: texts to the vectors that the heads read."""
 
 import os
-import warnings
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from emodist.errors import InputError
+from emodist.hardware import is_cpu
 from emodist.storage import findable
-from emodist.text.language import is_foreign
+from emodist.text.language import ForeignTexts, is_foreign
 from emodist.transfer.prior import FOLDER, Prior
 
-if TYPE_CHECKING:
-    from emodist.text.encoder import SentenceEncoder
-
-PRESETS = ("small", "large", "multilingual")
+PRESETS = ("small", "large", "multilingual", "fast")
 MAX_CHARACTERS = 1_000_000
+
+
+class Encoder(Protocol):
+    def encode(self, texts: list[str]) -> np.ndarray: ...
 
 
 class Backbone:
@@ -38,40 +39,46 @@ class Backbone:
     def fingerprint(self) -> str:
         return self._expected or self._loaded()[1]
 
+    @property
+    def is_static(self) -> bool:
+        return bool(self.prior and self.prior.is_static)
+
     def embed(self, texts: list[str]) -> np.ndarray:
         """A repeated text is encoded once."""
-        if len(longest := max(texts, key=len)) > MAX_CHARACTERS:
-            raise InputError(
-                f"The text that starts {longest[:40]!r} has {len(longest):,} characters; "
-                f"the limit is {MAX_CHARACTERS:,}."
-            )
+        require_short(texts)
         encoder, fingerprint = self._loaded()
-        if fingerprint != self.fingerprint:
-            raise InputError(
-                f"The encoder {self.name} has other weights than this model was fitted with."
-            )
+        _require_same(self.name, fingerprint, self.fingerprint)
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         return encoder.encode(list(rows))[[rows[text] for text in texts]]
 
-    def readable(self, texts: list[str]) -> np.ndarray:
+    def understood(self, texts: list[str]) -> np.ndarray:
         """Which texts are not blank, and are in a language that the encoder knows."""
-        written = np.array([bool(text.strip()) for text in texts], bool)
-        if not self.prior or not self.prior.about["english_only"]:
-            return written
-        foreign = np.array([is_foreign(text) for text in texts], bool)
-        if foreign.any():
-            found = (
-                f"{foreign.sum():,} of {written.sum():,} texts are not in English, such as "
-                f"{texts[foreign.argmax()][:60]!r}."
-            )
-            advice = 'Use --encoder multilingual (in Python, encoder="multilingual").'
-            if 2 * foreign.sum() > written.sum():
-                raise InputError(f"{found} {advice}")
-            warnings.warn(f"{found} They are skipped. {advice}", stacklevel=2)
-        return written & ~foreign
+        english = bool(self.prior and self.prior.about["english_only"])
+        return np.array([bool(x.strip()) and not (english and is_foreign(x)) for x in texts], bool)
 
-    def _loaded(self) -> tuple["SentenceEncoder", str]:
+    def readable(self, texts: list[str]) -> np.ndarray:
+        """`understood`, but foreign texts are reported, and refused if most are."""
+        understood, foreign = self.understood(texts), ForeignTexts()
+        foreign.count(texts, understood)
+        foreign.refuse_if_most()
+        foreign.warn()
+        return understood
+
+    def _loaded(self) -> tuple[Encoder, str]:
         return _open(self.name, self.prior, self._device)
+
+
+def require_short(texts: list[str]) -> None:
+    if len(longest := max(texts, key=len)) > MAX_CHARACTERS:
+        raise InputError(
+            f"The text that starts {longest[:40]!r} has {len(longest):,} characters; "
+            f"the limit is {MAX_CHARACTERS:,}."
+        )
+
+
+def _require_same(name: str, fingerprint: str, expected: str) -> None:
+    if fingerprint != expected:
+        raise InputError(f"The encoder {name} has other weights than this model was fitted with.")
 
 
 @lru_cache
@@ -80,11 +87,27 @@ def _shipped(preset: str) -> Prior:
 
 
 @lru_cache(maxsize=2)  # cross-validation makes many models of one encoder
-def _open(name: str, prior: Prior | None, device: str) -> tuple["SentenceEncoder", str]:
-    from emodist.text.encoder import SentenceEncoder  # it takes seconds to import
+def _open(name: str, prior: Prior | None, device: str) -> tuple[Encoder, str]:
+    """Each kind of encoder has its own libraries, which take up to seconds to import."""
+    revision = prior.about["revision"] if prior else None
+    if prior and prior.is_static:
+        from emodist.text.static import StaticEncoder
 
-    encoder = SentenceEncoder(name, prior.about["revision"] if prior else None, device)
+        static = StaticEncoder(name, revision, prior.arrays)
+        return static, static.fingerprint()
+    if prior and "reading" in prior.about and is_cpu(device):
+        from emodist.text.quantised import QuantisedEncoder, read_weights
+
+        weights, fingerprint = read_weights(name, revision)
+        _require_same(name, fingerprint, prior.about["fingerprint"])
+        reading = prior.about["reading"]
+        return QuantisedEncoder(name, revision, weights, prior.arrays, reading), fingerprint
+
+    from emodist.text.encoder import SentenceEncoder
+
+    encoder = SentenceEncoder(name, revision, device)
     fingerprint = encoder.fingerprint()
     if prior:
+        _require_same(name, fingerprint, prior.about["fingerprint"])
         encoder.merge(prior.arrays)
     return encoder, fingerprint

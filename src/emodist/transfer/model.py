@@ -36,9 +36,9 @@ _thread_pools = cache(ThreadpoolController)
 class EmotionModel(Estimator):
     """A sentence encoder, a prior learned from other corpora, and a head for your labels.
 
-    `encoder` is `small`, `large` or `multilingual`, each with its prior, or any sentence encoder's
-    hub name or folder, without one. `features`, a function from texts to that encoder's vectors,
-    saves encoding them again.
+    `encoder` is `small`, `large`, `multilingual` or `fast`, each with its prior, or any sentence
+    encoder's hub name or folder, without one. `features`, a function from texts to that encoder's
+    vectors, saves encoding them again.
 
     After `fit`: `labels_`, and `validation_`, with the cross-validated metrics of the `model` and
     of always predicting the `mean`, and whether it `beats_mean`.
@@ -108,7 +108,11 @@ class EmotionModel(Estimator):
         """`predict`'s mix, with each text's intensity and uncertainty."""
         self._require_fitted()
         texts = as_texts(texts)
-        count, rows = len(texts), np.flatnonzero(self.backbone_.readable(texts))
+        return self.details_where(texts, self.backbone_.readable(texts))
+
+    def details_where(self, texts: list[str], wanted: np.ndarray) -> Details:
+        """For a caller that has checked the texts itself. Those not `wanted` get zeros."""
+        count, rows = len(texts), np.flatnonzero(wanted)
         found = Details(np.zeros((count, len(self.labels_))), np.zeros(count), np.zeros(count))
         for at in range(0, len(rows), _TEXTS_AT_ONCE):
             some = rows[at : at + _TEXTS_AT_ONCE]

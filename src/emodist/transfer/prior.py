@@ -17,7 +17,7 @@ FOLDER = Path(__file__).with_name("priors")
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    arrays: dict[str, np.ndarray]  # `weights` and `bias` of the heads, and the adapter
+    arrays: dict[str, np.ndarray]  # the heads' `weights` and `bias`, and the encoder's own
     about: dict[str, Any]  # encoder, revision, fingerprint, english_only, heads, credits
 
     @classmethod
@@ -25,6 +25,11 @@ class Prior:
         with safe_open(path, "numpy") as file:
             names = file.keys()
             return cls({x: file.get_tensor(x) for x in names}, json.loads(file.metadata()["about"]))
+
+    @property
+    def is_static(self) -> bool:
+        """Whether it has token vectors that replace the encoder, and not an adapter for it."""
+        return "tokens/vectors" in self.arrays
 
     def write(self, path: Path) -> None:
         save_file(self.arrays, path, {"about": json.dumps(self.about)})

@@ -51,11 +51,13 @@ def train_prior(
     batch_size: int,
     learning_rate: float,
     seed: int,
+    frozen_layers: int = 0,
     progress: Callable[[int], object] = lambda rows: None,
 ) -> tuple[dict[str, np.ndarray], list[str]]:
     """The prior's arrays and the names of its heads. `encoder` is left with the adapter in it.
 
-    `counts` says how many rows of each corpus are seen, repeats included.
+    `counts` says how many rows of each corpus are seen, repeats included. The lowest
+    `frozen_layers` get no adapter, and so need no backward pass.
     """
     torch.manual_seed(seed)
     heads = [*_SIX, *sorted(rows.columns.drop(["corpus", "text", *_SIX]))]
@@ -81,7 +83,9 @@ def train_prior(
     layers = {
         name: layer
         for name, layer in model[0].auto_model.named_modules()
-        if isinstance(layer, nn.Linear) and name.startswith("encoder.")
+        if isinstance(layer, nn.Linear)
+        and name.startswith("encoder.layer.")
+        and int(name.split(".")[2]) >= frozen_layers
     }
     adapters = nn.ModuleList(_Adapter(layer, rank) for layer in layers.values()).to(device)
     output = nn.Linear(len(centre), len(heads), device=device)
