@@ -14,7 +14,7 @@ from emodist import InputError
 from emodist.corpus.columns import text_column
 from emodist.corpus.output import FORMATS, require_writable, write_table
 from emodist.corpus.ratings import read_ratings
-from emodist.corpus.tables import read_table
+from emodist.corpus.reading import read_table
 
 TEXTS = [
     "Rain, again; what a day",
@@ -117,10 +117,12 @@ def test_what_is_written_reads_back_as_typed(tmp_path_factory, suffix, cells):
 
 def test_no_text_becomes_a_formula(tmp_path):
     cells = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\t=1", "{=1}", "http://a.example", "-1.5", "+7"]
+    cells.append("<r></r></is><f>1+1</f><is><r></r>")
     table = pd.DataFrame({"=head": cells})
     write_table(table, tmp_path / "a.xlsx")
     (column,) = openpyxl.load_workbook(tmp_path / "a.xlsx").active.columns
     assert {(cell.data_type, cell.hyperlink) for cell in column} == {("s", None)}
+    assert column[-1].value == cells[-1]
     for raw, marked in (False, 6), (True, 0):
         write_table(table, tmp_path / "a.csv", raw)
         lines = (tmp_path / "a.csv").read_text().splitlines()

@@ -2,13 +2,9 @@
 
 import sys
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 from emodist.corpus.ratings import Ratings, read_ratings
-from emodist.corpus.tables import read_table
-
-if TYPE_CHECKING:
-    from emodist.estimator import Estimator
+from emodist.corpus.reading import read_table
 
 
 def say(*lines: str) -> None:
@@ -23,9 +19,7 @@ def ratings_of(options: Namespace) -> Ratings:
     return ratings
 
 
-def saved_model(options: Namespace) -> "Estimator":
-    """`--encoder` and `--vectors` then say where the model's own have moved to."""
-    from emodist.storage import load
-
-    moved = {x: place for x in ("encoder", "vectors") if (place := getattr(options, x, None))}
-    return load(options.model, device=options.device, **moved)
+def model_settings(options: Namespace) -> dict[str, str]:
+    """With `--model`, `--encoder` and `--vectors` say where the model's own have moved to."""
+    names = "device", "encoder", "vectors"
+    return {name: value for name in names if (value := getattr(options, name, None))}

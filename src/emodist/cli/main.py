@@ -46,7 +46,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--encoding": {"metavar": "NAME", "help": "such as cp1252; found by itself if not given"},
     "--encoder": {
         "metavar": "NAME",
-        "help": "small (the default), large, multilingual, a hub name or a folder",
+        "help": "small (the default), large, multilingual, fast, a hub name or a folder",
     },
     "--vectors": {"metavar": "NAME", "help": "edl_meta's word vectors; by default the encoder's"},
     "--seed": {"type": _checked(int, SEED), "default": 0, "metavar": "N", "help": "0 by default"},
@@ -93,7 +93,10 @@ def parser() -> argparse.ArgumentParser:
         "posts.csv --model model -o scored.xlsx",
         *["--model", "--text", "--encoding", "--encoder", "--vectors", "--device", "--raw"],
     )
-    predict.add_argument("file", metavar="FILE", help="a table, lines of text, or - for stdin")
+    predict.add_argument(
+        "file", metavar="FILE", help="a table, lines of text, a folder of tables, or - for stdin"
+    )
+    predict.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to score on")
     predict.add_argument("-o", "--output", **_OUTPUT)
 
     evaluate = command(
@@ -147,10 +150,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
             warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
             import_module(f"emodist.cli.{options.command}").run(options)
         sys.stdout.flush()
-    except BrokenPipeError:  # as from `| head`; Python's docs advise this against a second error
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
     except OSError as error:
+        try:
+            sys.stdout.flush()
+        except OSError:  # it would fail again at exit; Python's docs advise this
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # as from `| head`
+            sys.exit(141)
         sys.exit(
             f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
         )

@@ -1,49 +1,65 @@
 """`emodist predict`"""
 
 from argparse import Namespace
+from contextlib import ExitStack
+from pathlib import Path
 
-import numpy as np
-import pandas as pd
+from tqdm import tqdm
 
-from emodist.cli.common import saved_model, say
-from emodist.corpus.columns import text_column
-from emodist.corpus.output import require_writable, write_table
-from emodist.corpus.tables import read_table
+from emodist.cli.common import model_settings, say
+from emodist.cluster import connected
 from emodist.errors import InputError
+from emodist.scoring.inputs import Input, files_in, is_mirror, require_same_columns
 
 
 def run(options: Namespace) -> None:
-    if options.output:
-        require_writable(options.output, [options.file])
+    mirror = is_mirror(options.file, options.output)
     if options.vectors and not options.model:
         raise InputError("--vectors is for a --model that edl_meta made.")
-    table = read_table(options.file, options.encoding, options.text)
-    column = text_column(table, options.text)
-    say(*table.notes, f"{table.name}: {len(table.cells):,} rows, text from {column!r}.")
+    inputs = _inputs(options)
+    if not mirror:
+        require_same_columns(inputs)
 
-    from emodist.transfer.model import EmotionModel  # a faulty file need not wait for it
+    # A faulty file need not wait for these.
+    from emodist.scoring import stream
+    from emodist.scoring.scorer import Scorer, open_model
+    from emodist.scoring.workers import Here, OnCluster, Parcel, Workers
+    from emodist.scoring.workspace import Checkpoints, workspace
 
-    if options.model:
-        model = saved_model(options)
-    else:
-        model = EmotionModel.pretrained(options.encoder or "small", options.device)
-    texts = table.strings(column)
-    if isinstance(model, EmotionModel):
-        mix, intensity, uncertainty = model.predict_details(texts)
-    else:
-        mix, (intensity, uncertainty) = model.predict(texts), np.full((2, len(texts)), np.nan)
-
-    found = pd.DataFrame(mix, table.cells.index, model.labels_).add_prefix("p_")
-    found["dominant"] = np.array(model.labels_, object)[mix.argmax(axis=1)]
-    found["intensity"], found["uncertainty"] = intensity, uncertainty
-    found = found.round(8)
-    found.loc[~mix.any(axis=1)] = np.nan
-
-    cells = table.cells
-    for name in found.columns.intersection(cells.columns):
-        free = name
-        while free in cells:
-            free = f"input_{free}"
-        cells = cells.rename(columns={name: free})
+    scorer = Scorer(open_model(options.model, model_settings(options)))
+    parcel = Parcel.of(options.model, model_settings(options))
+    columns = {name for source, _ in inputs for name in source.columns}
+    for name, free in stream.renamed(columns, scorer.labels).items():
         say(f"The input's own column {name!r} is kept as {free!r}.")
-    write_table(cells.join(found), options.output, options.raw)
+    outputs: stream.Outputs = {None: inputs}
+    stream.check(outputs, scorer)
+
+    with ExitStack() as stack:
+        workers: Workers = Here(scorer)
+        if options.scheduler:
+            workers = OnCluster(stack.enter_context(connected(options.scheduler)), parcel)
+        if options.output:
+            output = options.output.resolve() if mirror else options.output  # it may be "."
+            space = stack.enter_context(workspace(output))
+            if space.has_scores:
+                say(f"Going on from the scores that an earlier run left in {space.folder}.")
+            workers, outputs = Checkpoints(workers, space.folder, parcel.identity()), {}
+            for each in inputs:
+                below = Path(each.source.name).relative_to(options.file) if mirror else ""
+                outputs.setdefault(space.draft / below, []).append(each)
+        stream.score(outputs, scorer, workers, options.raw)
+
+
+def _inputs(options: Namespace) -> list[Input]:
+    files, others = [options.file], list[Path]()
+    if Path(options.file).is_dir():
+        files, others = files_in(Path(options.file))
+    if others:
+        say(f"{len(others):,} other files, such as {others[0]}, are left out.")
+    shown = tqdm(files, "Reading", unit="file", delay=2, leave=False)
+    inputs = [Input.of(str(file), options.encoding, options.text) for file in shown]
+    say(*(note for source, _ in inputs for note in source.notes))
+    name = inputs[0].source.name if len(inputs) == 1 else f"{len(inputs):,} files in {options.file}"
+    texts = " or ".join(dict.fromkeys(repr(each.text) for each in inputs))
+    say(f"{name}: {sum(source.count for source, _ in inputs):,} rows, text from {texts}.")
+    return inputs

@@ -3,12 +3,14 @@
 from argparse import Namespace
 from itertools import compress
 
-from emodist.cli.common import saved_model, say
+from emodist.cli.common import model_settings, say
 from emodist.corpus.columns import label_columns, text_column
 from emodist.corpus.output import require_writable, write_table
 from emodist.corpus.ratings import is_rated
-from emodist.corpus.tables import read_table, tidy
+from emodist.corpus.reading import read_table
+from emodist.corpus.tables import tidy
 from emodist.errors import InputError
+from emodist.storage import load
 
 
 def run(options: Namespace) -> None:
@@ -24,12 +26,12 @@ def run(options: Namespace) -> None:
     from emodist.transfer.model import EmotionModel
 
     if options.model:
-        if not isinstance(model := saved_model(options), EmotionModel):
+        model = load(options.model, **model_settings(options))
+        if not isinstance(model, EmotionModel):
             raise InputError("Only a transfer model can suggest rows. Leave --model out.")
         model.set_params(random_state=options.seed)
     else:
-        encoder = options.encoder or "small"
-        model = EmotionModel(encoder, device=options.device, random_state=options.seed)
+        model = EmotionModel().set_params(**model_settings(options), random_state=options.seed)
 
     # Where the labels' names are known, the file need not have their columns yet.
     wanted = options.labels or getattr(model, "labels_", [])

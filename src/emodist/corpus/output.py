@@ -4,9 +4,10 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
 import pandas as pd
@@ -18,6 +19,8 @@ from emodist.files import replacing
 FORMATS = (".csv", ".tsv", ".xlsx", ".json", *JSON_LINES, ".parquet")
 _NUMBER = re.compile(r"[+-](\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
 _WORKBOOK_ROWS, _WORKBOOK_CHARACTERS = 1_048_575, 32_767
+
+Parts = Iterable[pd.DataFrame]  # the rows of one table, in order
 
 
 def require_writable(target: Path, inputs: Sequence[str], formats: Sequence[str] = FORMATS) -> None:
@@ -31,85 +34,130 @@ def require_writable(target: Path, inputs: Sequence[str], formats: Sequence[str]
 
 
 def write_table(table: pd.DataFrame, target: Path | None, raw: bool = False) -> None:
-    """No `target` is CSV on standard output. `raw` leaves CSV's apostrophes out."""
+    write_parts([table], [table], target, raw)
+
+
+def write_parts(parts: Parts, preview: Parts, target: Path | None, raw: bool = False) -> None:
+    """No `target` is CSV on standard output. `raw` leaves CSV's apostrophes out.
+
+    `preview` is like `parts`, but cheap to make. It settles what a format must know in advance.
+    """
     if target is None:
-        return _write_delimited(table, sys.stdout, ",", raw)
+        return _write_delimited(parts, sys.stdout, ",", raw)
     suffix = target.suffix.lower()
     with replacing(target) as partial:
         if suffix == ".parquet":
-            table.apply(_of_one_type).to_parquet(partial, index=False)
+            _write_parquet(parts, preview, partial)
         elif suffix == ".xlsx":
-            _write_workbook(table, partial)
+            _require_room_in_workbook(preview)
+            _write_workbook(parts, partial)
         else:
             # Without the byte-order mark, Excel reads anything but ASCII wrongly.
-            marked = suffix in (".csv", ".tsv") and not raw and not _is_ascii(table)
+            marked = suffix in (".csv", ".tsv") and not raw and not all(map(_is_ascii, preview))
             with partial.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
                 if suffix in (".csv", ".tsv"):
-                    _write_delimited(table, file, "," if suffix == ".csv" else "\t", raw)
+                    _write_delimited(parts, file, "," if suffix == ".csv" else "\t", raw)
                 else:
-                    _write_json(table, file, lines=suffix in JSON_LINES)
+                    _write_json(parts, file, lines=suffix in JSON_LINES)
 
 
-def _rows(table: pd.DataFrame) -> list[list[Any]]:
-    columns = [table[name].tolist() for name in table]
-    return [
-        [None if not isinstance(x, list | dict) and pd.isna(x) else x for x in row]
-        for row in zip(*columns, strict=True)
-    ]
+def _values(column: pd.Series) -> list[Any]:
+    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+    return [None if missing or x != x else x for x, missing in cells]  # Arrow's NaN is not missing
+
+
+def _rows(parts: Parts) -> Iterator[Sequence[Any]]:
+    """The header, and then the rest."""
+    for number, part in enumerate(parts):
+        if not number:
+            yield list(part)
+        yield from zip(*(_values(part[name]) for name in part), strict=True)
+
+
+def _words(table: pd.DataFrame) -> Iterator[str]:
+    yield from map(str, table.columns)
+    for name in table.select_dtypes(exclude="number"):
+        yield from map(as_string, table[name].tolist())
 
 
 def _is_ascii(table: pd.DataFrame) -> bool:
-    return all(str(x).isascii() for name in table for x in [name, *table[name].tolist()])
+    return all(map(str.isascii, _words(table)))
 
 
-def _write_delimited(table: pd.DataFrame, file: TextIO, separator: str, raw: bool) -> None:
+def _write_delimited(parts: Parts, file: TextIO, separator: str, raw: bool) -> None:
     def cell(value: Any) -> str:
-        text = repr(value) if isinstance(value, float) else as_string(value)
+        text = as_string(value)
         return text if raw or not FORMULA.match(text) or _NUMBER.fullmatch(text) else f"'{text}"
 
     # With any other line ending, Python leaves a lone carriage return in a text unquoted.
     writer = csv.writer(file, delimiter=separator, lineterminator="\r\n")
-    writer.writerows(map(cell, row) for row in [list(table), *_rows(table)])
+    writer.writerows([x if type(x) is float else cell(x) for x in row] for row in _rows(parts))
 
 
-def _write_json(table: pd.DataFrame, file: TextIO, lines: bool) -> None:
-    records = (
-        json.dumps(dict(zip(table, row, strict=True)), ensure_ascii=False, default=str)
-        for row in _rows(table)
-    )
-    file.write(
-        "".join(f"{x}\n" for x in records) if lines else "[\n" + ",\n".join(records) + "\n]\n"
-    )
+def _write_json(parts: Parts, file: TextIO, lines: bool) -> None:
+    start, between, end = ("", "\n", "\n") if lines else ("[\n", ",\n", "\n]\n")
+    rows, encode = _rows(parts), json.JSONEncoder(ensure_ascii=False, default=str).encode
+    header = next(rows)
+    for number, row in enumerate(rows):
+        file.write((between if number else start) + encode(dict(zip(header, row, strict=True))))
+    file.write(end)
 
 
-def _write_workbook(table: pd.DataFrame, target: Path) -> None:
+def _require_room_in_workbook(parts: Parts) -> None:
+    count = 0
+    for part in parts:
+        if (count := count + len(part)) > _WORKBOOK_ROWS:
+            raise InputError(f"A workbook holds {_WORKBOOK_ROWS:,} rows. Write CSV or Parquet.")
+        if len(longest := max(_words(part), key=len)) > _WORKBOOK_CHARACTERS:
+            raise InputError(
+                f"The text that starts {longest[:40]!r} is too long for a workbook. "
+                "Write CSV or Parquet."
+            )
+
+
+def _write_workbook(parts: Parts, target: Path) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    if len(table) > _WORKBOOK_ROWS:
-        raise InputError(f"A workbook holds {_WORKBOOK_ROWS:,} rows. Write CSV or Parquet.")
     options = {"default_date_format": "yyyy-mm-dd hh:mm:ss", "remove_timezone": True}
-    with target.open("wb") as file, Workbook(file, options) as book:
+    with TemporaryDirectory(".partial", ".", target.parent) as scratch:
+        large = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+        book = Workbook(target, options | large)
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for r, row in enumerate([list(table), *_rows(table)]):
+        for r, row in enumerate(_rows(parts)):
             for c, value in enumerate(row):
                 exact = isinstance(value, int | float) and abs(value) < 1e15  # Excel's 15 digits
                 if exact or isinstance(value, date):
                     sheet.write(r, c, value)
-                elif len(text := as_string(value)) > _WORKBOOK_CHARACTERS:
-                    raise InputError(
-                        f"Row {r + 1} is too long for a workbook. Write CSV or Parquet."
-                    )
+                elif (text := as_string(value)).startswith("<r>"):  # or it goes in as raw XML
+                    sheet.write_rich_string(r, c, "<", "r", text[2:])
                 elif text:
                     sheet.write_string(r, c, text)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError
 
 
-def _of_one_type(column: pd.Series) -> pd.Series:
-    """Parquet has no column of mixed numbers and text, as workbooks and JSON do."""
-    import pyarrow
+def _write_parquet(parts: Parts, preview: Parts, target: Path) -> None:
+    """Parquet has no column of mixed numbers and text, as workbooks and JSON do: it gets text."""
+    import pyarrow as pa
+    from pyarrow import parquet
 
-    try:
-        pyarrow.array(column, from_pandas=True)
-    except (pyarrow.ArrowException, OverflowError):
-        return column.map(as_string)
-    return column
+    types: dict[Any, Any] = {}  # None: mixed
+    for part in preview:
+        for name in part:
+            if (before := types.get(name, pa.null())) is not None:
+                try:
+                    both = before, pa.array(part[name], from_pandas=True).type
+                    schemas = [pa.schema({"x": kind}) for kind in both]
+                    types[name] = pa.unify_schemas(schemas, promote_options="permissive")[0].type
+                except (pa.ArrowException, OverflowError):
+                    types[name] = None
+    schema = pa.schema({name: pa.string() if x is None else x for name, x in types.items()})
+    with target.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+        for part in parts:
+            columns = [part[x].map(as_string) if types[x] is None else part[x] for x in types]
+            arrays = [pa.array(x, from_pandas=True) for x in columns]
+            writer.write_table(pa.table(arrays, list(types)).cast(schema, safe=False))

@@ -7,8 +7,8 @@ import pandas as pd
 
 from emodist.corpus import sample, semeval
 from emodist.corpus.ratings import read_ratings
+from emodist.corpus.reading import read_table
 from emodist.corpus.scores import as_distributions
-from emodist.corpus.tables import read_table
 from emodist.evaluation.splits import Split, make_splits
 from emodist.stages.artifacts import Artifacts
 from emodist.stages.common import Params, run

@@ -1,0 +1,102 @@
+"""Each input row, in order, with its scores beside it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from emodist.corpus.output import write_parts
+from emodist.scoring.inputs import Input
+from emodist.scoring.scorer import Scorer
+from emodist.scoring.workers import Promise, Workers
+from emodist.text.language import ForeignTexts
+
+_SAMPLED = 4000  # texts, from all over the input, whose language is checked before any work
+
+Outputs = dict[Path | None, list[Input]]  # None is standard output
+
+
+class _Part(NamedTuple):
+    target: Path | None
+    cells: pd.DataFrame
+    texts: list[str]
+
+
+def added_columns(labels: list[str]) -> list[str]:
+    return [*(f"p_{label}" for label in labels), "dominant", "intensity", "uncertainty"]
+
+
+def renamed(columns: Iterable[str], labels: list[str]) -> dict[str, str]:
+    """New names for the input's own columns that have an added one's."""
+    taken, found = set(columns), {}
+    for name in filter(taken.__contains__, added_columns(labels)):
+        found[name] = name
+        while found[name] in taken:
+            found[name] = f"input_{found[name]}"
+    return found
+
+
+def check(outputs: Outputs, scorer: Scorer) -> None:
+    """Refuse in seconds what would otherwise fail after hours."""
+    rng, share, foreign = np.random.default_rng(0), _SAMPLED / _count(outputs), ForeignTexts()
+    for *_, texts in _parts(outputs, scorer):
+        sample = [texts[row] for row in np.flatnonzero(rng.random(len(texts)) < share)]
+        scorer.check(texts, sample, foreign)
+    foreign.refuse_if_most("sampled texts" if share < 1 else "texts")
+
+
+def score(outputs: Outputs, scorer: Scorer, workers: Workers, raw: bool) -> None:
+    foreign, labels = ForeignTexts(), scorer.labels
+
+    def finished(part: _Part, promise: Promise) -> pd.DataFrame:
+        numbers = promise()
+        foreign.count(part.texts, numbers[:, :-2].sum(axis=1) > 0)
+        bar.update(len(numbers))
+        return _joined(part.cells, numbers, labels)
+
+    def preview(target: Path | None) -> Iterator[pd.DataFrame]:
+        for _, cells, _ in _parts({target: outputs[target]}, scorer):
+            yield _joined(cells, np.ones((len(cells), len(labels) + 2)), labels)
+
+    with tqdm(desc="Scoring", total=_count(outputs), unit="row", delay=2, mininterval=1) as bar:
+        submitted = _submitted(_parts(outputs, scorer), workers)
+        for target, own in groupby(submitted, lambda x: x[0].target):
+            if target:
+                target.parent.mkdir(parents=True, exist_ok=True)
+            write_parts((finished(*x) for x in own), preview(target), target, raw)
+    foreign.warn()
+
+
+def _count(outputs: Outputs) -> int:
+    return sum(source.count for inputs in outputs.values() for source, _ in inputs)
+
+
+def _parts(outputs: Outputs, scorer: Scorer) -> Iterator[_Part]:
+    for target, inputs in outputs.items():
+        for source, column in inputs:
+            for part in source.parts(scorer.rows_at_once):
+                yield _Part(target, part.cells[inputs[0].source.columns], part.strings(column))
+
+
+def _submitted(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_Part, Promise]]:
+    """In order, and far enough ahead to keep the workers busy, even from one file to the next."""
+    waiting: deque[tuple[_Part, Promise]] = deque()
+    for part in parts:
+        waiting.append((part, workers.submit(part.texts)))
+        for _ in range(len(waiting) - workers.ahead()):
+            yield waiting.popleft()
+    yield from waiting
+
+
+def _joined(cells: pd.DataFrame, numbers: np.ndarray, labels: list[str]) -> pd.DataFrame:
+    mix, scored = numbers[:, :-2], numbers[:, :-2].any(axis=1)
+    *shares, intensity, uncertainty = np.where(scored, numbers.round(8).T, np.nan)
+    dominant = np.where(scored, np.array(labels, object)[mix.argmax(axis=1)], None)
+    columns = zip(added_columns(labels), [*shares, dominant, intensity, uncertainty], strict=True)
+    added = pd.DataFrame(dict(columns), cells.index)
+    return pd.concat([cells.rename(columns=renamed(cells.columns, labels)), added], axis=1)

@@ -1,0 +1,86 @@
+"""Who scores the parts: this process, or a Dask cluster.
+
+Only texts and numbers travel. This process alone reads and writes, in order, so the workers need
+no shared disk, and a part that Dask runs twice after a worker's death is still written once.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from emodist.scoring.scorer import Scorer, open_model
+from emodist.transfer.prior import FOLDER
+
+Promise = Callable[[], np.ndarray]
+
+
+class Parcel(NamedTuple):
+    """All that another machine needs to open the same model."""
+
+    files: tuple[tuple[str, bytes], ...]
+    settings: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, folder: Path | None, settings: dict[str, str]) -> Self:
+        paths = [folder / "model.json", *folder.glob("arrays-*.safetensors")] if folder else []
+        return cls(tuple((x.name, x.read_bytes()) for x in sorted(paths)), tuple(settings.items()))
+
+    def identity(self) -> bytes:
+        """It changes with anything that could change the scores."""
+        contents = [data for _, data in self.files] or map(
+            Path.read_bytes, sorted(FOLDER.iterdir())
+        )
+        about = repr([version("emodist"), self.settings]).encode()
+        return sha256(b"".join([about, *contents])).digest()
+
+
+class Workers(Protocol):
+    def submit(self, texts: list[str]) -> Promise: ...
+
+    def ahead(self) -> int:
+        """How many parts to submit before the first is wanted."""
+
+
+class Here:
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    def submit(self, texts: list[str]) -> Promise:
+        return partial(self._scorer, texts)
+
+    def ahead(self) -> int:
+        return 0
+
+
+class OnCluster:
+    def __init__(self, client: Any, parcel: Parcel) -> None:
+        # As a task, which Dask can run again; scattered data dies with its worker.
+        self._client, self._parcel = client, client.submit(partial(Parcel, *parcel), pure=False)
+        self._submitted = 0
+
+    def submit(self, texts: list[str]) -> Promise:
+        self._submitted += 1
+        # Inside `partial`, so that Dask does not search the texts for the names of its tasks.
+        job = partial(_score, texts)
+        return self._client.submit(job, self._parcel, pure=False, priority=-self._submitted).result
+
+    def ahead(self) -> int:
+        return 2 * sum(self._client.nthreads().values())  # workers come and go
+
+
+def _score(texts: list[str], parcel: Parcel) -> np.ndarray:
+    return _unpacked(parcel)(texts)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(parcel: Parcel) -> Scorer:
+    with TemporaryDirectory() as folder:
+        for name, data in parcel.files:
+            Path(folder, name).write_bytes(data)
+        return Scorer(open_model(Path(folder) if parcel.files else None, dict(parcel.settings)))
