@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import get_task_stream
 from imports import ROOT
 from ruamel.yaml import YAML
 
@@ -240,15 +241,17 @@ def test_an_edit_to_a_methods_imports_reruns_that_method_alone(project):
     assert ran == ["sources", "baseline@sample-transfer"]
 
 
-def test_a_rerun_gives_the_same_bytes_so_later_stages_are_skipped(project):
+def test_a_rerun_gives_the_same_bytes_even_on_a_cluster_so_later_stages_are_skipped(
+    project, cluster
+):
+    project.env["EMODIST_SCHEDULER"] = cluster.scheduler.address
     for name in ("cp", "maml"):
         with (project.root / f"src/emodist/meta/{name}.py").open("a") as source:
             source.write("\n")
-    assert sorted(stages_run(project.run("dvc repro evaluate@sample"))) == [
-        "decompose",
-        "meta_train",
-        "sources",
-    ]
+    with get_task_stream(cluster) as tasks:
+        ran = stages_run(project.run("dvc repro evaluate@sample"))
+    assert sorted(ran) == ["decompose", "meta_train", "sources"]
+    assert len(tasks.data) == 2  # a split each
 
 
 @pytest.mark.parametrize(
