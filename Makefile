@@ -1,7 +1,9 @@
 PYTHON ?= python3
 # DVC's stages call `python`, which must be the environment's.
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
-INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
+INSTALL := .venv/bin/python -m pip install --quiet --no-compile --constraint constraints.txt
+# On every core, where pip would use one. Like pip, it passes over a file that does not compile.
+COMPILE := -.venv/bin/python -W ignore -m compileall -qq -j0 -x /tests/ .venv/lib
 # The install keeps a copy of the last three, for `emodist init`.
 INSTALLED := pyproject.toml constraints.txt dvc.yaml params.yaml stages/paper/dvc.yaml
 
@@ -17,7 +19,7 @@ test: .venv/.for-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv/bin/pytest --numprocesses 2 --dist loadfile
 
 # The lists of source files in each dvc.yaml.
 deps: .venv/.for-run
@@ -36,8 +38,10 @@ priors: .venv/.for-run
 
 .venv/.for-run: $(INSTALLED) | .venv/bin/python
 	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/.for-test: $(INSTALLED) | .venv/bin/python
-	$(INSTALL) --editable '.[dev,benchmarks]'
+	$(INSTALL) --editable '.[dask,dev,benchmarks]'
+	$(COMPILE)
 	touch $@ .venv/.for-run

@@ -64,12 +64,16 @@ stages:
       deps:
         - data/${item}/raw
         - src/emodist/__init__.py
+        - src/emodist/batches.py
         - src/emodist/corpus/__init__.py
         - src/emodist/corpus/columns.py
         - src/emodist/corpus/delimited.py
         - src/emodist/corpus/download.py
         - src/emodist/corpus/emotion_words.py
+        - src/emodist/corpus/header.py
+        - src/emodist/corpus/lines.py
         - src/emodist/corpus/ratings.py
+        - src/emodist/corpus/reading.py
         - src/emodist/corpus/repeats.py
         - src/emodist/corpus/sample.py
         - src/emodist/corpus/scores.py
@@ -100,6 +104,7 @@ stages:
         - data/${item}/texts.parquet
         - vectors
         - src/emodist/__init__.py
+        - src/emodist/batches.py
         - src/emodist/corpus/__init__.py
         - src/emodist/corpus/download.py
         - src/emodist/corpus/semeval.py
@@ -116,6 +121,7 @@ stages:
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
         - src/emodist/text/encoder_vectors.py
+        - src/emodist/text/pieces.py
         - src/emodist/text/sources.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
@@ -216,6 +222,7 @@ stages:
         - data/${item}/vectors.npz
         - data/${item}/tasks.npz
         - src/emodist/__init__.py
+        - src/emodist/cluster.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
         - src/emodist/evaluation/metrics.py
@@ -236,6 +243,7 @@ stages:
         - src/emodist/stages/artifacts.py
         - src/emodist/stages/common.py
         - src/emodist/stages/meta_train.py
+        - src/emodist/stages/spread.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
       outs:
@@ -258,6 +266,7 @@ stages:
         - data/${item}/neighbours.npz
         - data/${item}/meta_learners.npz
         - src/emodist/__init__.py
+        - src/emodist/cluster.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
         - src/emodist/evaluation/metrics.py
@@ -276,6 +285,7 @@ stages:
         - src/emodist/stages/adapt.py
         - src/emodist/stages/artifacts.py
         - src/emodist/stages/common.py
+        - src/emodist/stages/spread.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
       outs:
@@ -300,6 +310,8 @@ stages:
         - src/emodist/__init__.py
         - src/emodist/baselines/__init__.py
         - src/emodist/baselines/edl_cnn.py
+        - src/emodist/batches.py
+        - src/emodist/cluster.py
         - src/emodist/corpus/__init__.py
         - src/emodist/corpus/scores.py
         - src/emodist/errors.py
@@ -321,9 +333,11 @@ stages:
         - src/emodist/stages/artifacts.py
         - src/emodist/stages/common.py
         - src/emodist/stages/edl_cnn.py
+        - src/emodist/stages/spread.py
         - src/emodist/text/__init__.py
         - src/emodist/text/encoder.py
         - src/emodist/text/encoder_vectors.py
+        - src/emodist/text/pieces.py
         - src/emodist/text/sources.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
@@ -348,6 +362,7 @@ stages:
         - src/emodist/transfer/priors
         - src/emodist/__init__.py
         - src/emodist/baselines/__init__.py
+        - src/emodist/batches.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
         - src/emodist/evaluation/metrics.py
@@ -361,8 +376,13 @@ stages:
         - src/emodist/stages/encode.py
         - src/emodist/storage.py
         - src/emodist/text/__init__.py
+        - src/emodist/text/bert_graph.py
         - src/emodist/text/encoder.py
+        - src/emodist/text/hub.py
         - src/emodist/text/language.py
+        - src/emodist/text/pieces.py
+        - src/emodist/text/quantised.py
+        - src/emodist/text/static.py
         - src/emodist/transfer/__init__.py
         - src/emodist/transfer/backbone.py
         - src/emodist/transfer/emotions.py
@@ -390,6 +410,8 @@ stages:
       - src/emodist/__init__.py
       - src/emodist/baselines/__init__.py
       - src/emodist/baselines/edl_cnn.py
+      - src/emodist/batches.py
+      - src/emodist/cluster.py
       - src/emodist/corpus/__init__.py
       - src/emodist/corpus/scores.py
       - src/emodist/errors.py
@@ -413,11 +435,13 @@ stages:
       - src/emodist/stages/common.py
       - src/emodist/stages/estimators.py
       - src/emodist/stages/fitting.py
+      - src/emodist/stages/spread.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
       - src/emodist/text/encoder_vectors.py
       - src/emodist/text/features.py
+      - src/emodist/text/pieces.py
       - src/emodist/text/sources.py
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py
@@ -482,6 +506,8 @@ stages:
       - src/emodist/__init__.py
       - src/emodist/baselines/__init__.py
       - src/emodist/baselines/edl_cnn.py
+      - src/emodist/batches.py
+      - src/emodist/cluster.py
       - src/emodist/corpus/__init__.py
       - src/emodist/corpus/scores.py
       - src/emodist/errors.py
@@ -516,12 +542,14 @@ stages:
       - src/emodist/stages/estimators.py
       - src/emodist/stages/fitting.py
       - src/emodist/stages/meta_estimators.py
+      - src/emodist/stages/spread.py
       - src/emodist/storage.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
       - src/emodist/text/encoder_vectors.py
       - src/emodist/text/features.py
+      - src/emodist/text/pieces.py
       - src/emodist/text/sources.py
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py

@@ -127,7 +127,7 @@ def main() -> None:
             with options.log.open("a") as log:
                 print(json.dumps(row), file=log)
     table = pd.DataFrame(rows).pivot_table(["kl", "seconds"], ["corpus", "labels"], "method")
-    table["speed-up"] = table["seconds"].iloc[:, 1:].min(axis=1) / table["seconds", "emodist"]
+    table["speed-up", ""] = table["seconds"].iloc[:, 1:].min(axis=1) / table["seconds", "emodist"]
     print(table.round(3).to_string())
 
 

@@ -188,13 +188,13 @@ def test_a_folder_goes_to_a_folder_or_to_one_file(predict):
     Path("in/year=2").mkdir(parents=True)
     pile[:30].to_csv("in/a.csv", index=False)
     pile[30:][["text", "id"]].to_parquet("in/year=2/a.parquet")
-    for name in "_SUCCESS", ".hidden.csv", "notes.md":
+    for name in "_SUCCESS", ".hidden.csv", "notes.md", "empty.csv":
         Path("in", name).touch()
     with pytest.raises(SystemExit):
         predict("in -o out", KeyboardInterrupt())
     assert visible() == ["in", "model", "pile.csv"]
     (_, err), _ = predict("in -o out")
-    assert "notes.md" in err
+    assert "another kind: 2, such as in/empty.csv" in err
     whole = predict("pile.csv")[0].out
     assert predict("in")[0].out == whole
     found = pd.concat([pd.read_csv("out/a.csv"), pd.read_parquet("out/year=2/a.parquet")])

@@ -32,12 +32,13 @@ def test_it_comes_back_the_same_and_can_be_saved_again(model, texts, tmp_path):
     np.testing.assert_allclose(back.predict(texts[20:60]), model.predict(texts[20:60]), atol=1e-7)
 
 
-@pytest.mark.parametrize("name", ["transfer-1", "edl_meta-1"])
+@pytest.mark.parametrize("name", sorted(folder.name for folder in SAVED.iterdir()))
 def test_a_model_from_an_earlier_release_gives_what_it_gave(name, tmp_path):
     moved = {"encoder": make_encoder(tmp_path, WORDS)} if name.startswith("transfer") else {}
     expected = json.loads((SAVED / name / "expected.json").read_text())
-    found = load(SAVED / name, **moved).predict(list(expected))
-    np.testing.assert_allclose(found, list(expected.values()), atol=1e-4)
+    found = load(SAVED / name, device="cpu", **moved).predict(list(expected))
+    # Another CPU may round a number to the next of its 8 bits.
+    np.testing.assert_allclose(found, list(expected.values()), atol=5e-3 if "8" in name else 1e-4)
 
 
 def test_a_model_from_a_gpu_loads_anywhere(model, texts, scores, tmp_path):

@@ -16,6 +16,7 @@ def connected(address: str) -> Iterator[Any]:
     """A `distributed.Client`, once there is a worker: they may be in a queue."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
         from distributed.comm import CommClosedError
     except ImportError as error:
         raise InputError(
@@ -35,5 +36,5 @@ def connected(address: str) -> Iterator[Any]:
             raise InputError(
                 "One task stopped several workers in turn. They may need more memory."
             ) from error
-        except (CancelledError, CommClosedError) as error:
+        except (CancelledError, ClosedClientError, CommClosedError) as error:
             raise InputError(f"The connection to the scheduler at {address} was lost.") from error

@@ -14,6 +14,7 @@ stages:
     deps:
       - data/${item.corpus}/texts.parquet
       - src/emodist/__init__.py
+      - src/emodist/batches.py
       - src/emodist/errors.py
       - src/emodist/evaluation/__init__.py
       - src/emodist/evaluation/metrics.py
@@ -29,6 +30,7 @@ stages:
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
       - src/emodist/text/features.py
+      - src/emodist/text/pieces.py
       - src/emodist/text/tokens.py
     outs:
       - data/${item.corpus}/features/${item.name}.npz
@@ -54,6 +56,8 @@ stages:
       - src/emodist/__init__.py
       - src/emodist/baselines/__init__.py
       - src/emodist/baselines/edl_cnn.py
+      - src/emodist/batches.py
+      - src/emodist/cluster.py
       - src/emodist/corpus/__init__.py
       - src/emodist/corpus/scores.py
       - src/emodist/errors.py
@@ -77,11 +81,13 @@ stages:
       - src/emodist/stages/common.py
       - src/emodist/stages/estimators.py
       - src/emodist/stages/fitting.py
+      - src/emodist/stages/spread.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
       - src/emodist/text/encoder_vectors.py
       - src/emodist/text/features.py
+      - src/emodist/text/pieces.py
       - src/emodist/text/sources.py
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py
@@ -115,6 +121,8 @@ stages:
       - data/${item.corpus}/features
       - src/emodist/__init__.py
       - src/emodist/baselines/__init__.py
+      - src/emodist/batches.py
+      - src/emodist/cluster.py
       - src/emodist/corpus/__init__.py
       - src/emodist/corpus/scores.py
       - src/emodist/errors.py
@@ -149,12 +157,14 @@ stages:
       - src/emodist/stages/meta_estimators.py
       - src/emodist/stages/paper/__init__.py
       - src/emodist/stages/paper/neighbours.py
+      - src/emodist/stages/spread.py
       - src/emodist/storage.py
       - src/emodist/text/__init__.py
       - src/emodist/text/doc2vec.py
       - src/emodist/text/encoder.py
       - src/emodist/text/encoder_vectors.py
       - src/emodist/text/features.py
+      - src/emodist/text/pieces.py
       - src/emodist/text/sources.py
       - src/emodist/text/tokens.py
       - src/emodist/text/vector_files.py
@@ -181,6 +191,7 @@ stages:
         - data/${item}/cnn_learners.npz
         - data/${item}/meta_learners.npz
         - src/emodist/__init__.py
+        - src/emodist/cluster.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
         - src/emodist/evaluation/metrics.py
@@ -201,6 +212,7 @@ stages:
         - src/emodist/stages/common.py
         - src/emodist/stages/paper/__init__.py
         - src/emodist/stages/paper/ablation.py
+        - src/emodist/stages/spread.py
         - src/emodist/text/__init__.py
         - src/emodist/text/tokens.py
       outs:
@@ -225,6 +237,8 @@ stages:
         - data/${item}/decomposition.npz
         - src/emodist/__init__.py
         - src/emodist/baselines/__init__.py
+        - src/emodist/batches.py
+        - src/emodist/cluster.py
         - src/emodist/corpus/__init__.py
         - src/emodist/corpus/scores.py
         - src/emodist/errors.py
@@ -259,12 +273,14 @@ stages:
         - src/emodist/stages/meta_estimators.py
         - src/emodist/stages/paper/__init__.py
         - src/emodist/stages/paper/order.py
+        - src/emodist/stages/spread.py
         - src/emodist/storage.py
         - src/emodist/text/__init__.py
         - src/emodist/text/doc2vec.py
         - src/emodist/text/encoder.py
         - src/emodist/text/encoder_vectors.py
         - src/emodist/text/features.py
+        - src/emodist/text/pieces.py
         - src/emodist/text/sources.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py
@@ -294,6 +310,8 @@ stages:
         - data/${item}/decomposition.npz
         - src/emodist/__init__.py
         - src/emodist/baselines/__init__.py
+        - src/emodist/batches.py
+        - src/emodist/cluster.py
         - src/emodist/corpus/__init__.py
         - src/emodist/corpus/scores.py
         - src/emodist/errors.py
@@ -328,12 +346,14 @@ stages:
         - src/emodist/stages/meta_estimators.py
         - src/emodist/stages/paper/__init__.py
         - src/emodist/stages/paper/grid.py
+        - src/emodist/stages/spread.py
         - src/emodist/storage.py
         - src/emodist/text/__init__.py
         - src/emodist/text/doc2vec.py
         - src/emodist/text/encoder.py
         - src/emodist/text/encoder_vectors.py
         - src/emodist/text/features.py
+        - src/emodist/text/pieces.py
         - src/emodist/text/sources.py
         - src/emodist/text/tokens.py
         - src/emodist/text/vector_files.py

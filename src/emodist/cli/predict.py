@@ -4,19 +4,18 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from tqdm import tqdm
-
 from emodist.cli.common import model_settings, say
 from emodist.cluster import connected
 from emodist.errors import InputError
-from emodist.scoring.inputs import Input, files_in, is_mirror, require_same_columns
+from emodist.scoring.inputs import Input, is_mirror, open_inputs, require_same_columns
 
 
 def run(options: Namespace) -> None:
     mirror = is_mirror(options.file, options.output)
     if options.vectors and not options.model:
         raise InputError("--vectors is for a --model that edl_meta made.")
-    inputs = _inputs(options)
+    inputs, notes = open_inputs(options.file, options.encoding, options.text)
+    say(*notes, _summary(options.file, inputs))
     if not mirror:
         require_same_columns(inputs)
 
@@ -50,16 +49,7 @@ def run(options: Namespace) -> None:
         stream.score(outputs, scorer, workers, options.raw)
 
 
-def _inputs(options: Namespace) -> list[Input]:
-    files, others = [options.file], list[Path]()
-    if Path(options.file).is_dir():
-        files, others = files_in(Path(options.file))
-    if others:
-        say(f"{len(others):,} other files, such as {others[0]}, are left out.")
-    shown = tqdm(files, "Reading", unit="file", delay=2, leave=False)
-    inputs = [Input.of(str(file), options.encoding, options.text) for file in shown]
-    say(*(note for source, _ in inputs for note in source.notes))
-    name = inputs[0].source.name if len(inputs) == 1 else f"{len(inputs):,} files in {options.file}"
+def _summary(path: str, inputs: list[Input]) -> str:
+    name = inputs[0].source.name if len(inputs) == 1 else f"{len(inputs):,} files in {path}"
     texts = " or ".join(dict.fromkeys(repr(each.text) for each in inputs))
-    say(f"{name}: {sum(source.count for source, _ in inputs):,} rows, text from {texts}.")
-    return inputs
+    return f"{name}: {sum(source.count for source, _ in inputs):,} rows, text from {texts}."

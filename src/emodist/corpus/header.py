@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from emodist.batches import batches
-from emodist.corpus.tables import Source, as_string, tidy
+from emodist.corpus.tables import NoRowsError, Source, as_string, tidy
 from emodist.errors import InputError
 
 _HEADER_WITHIN = 50  # rows
@@ -24,7 +24,7 @@ def from_rows(name: str, rows: Callable[[], Iterable[Row]], text_names: set[str]
         return ((n, row) for n, row in numbered if (lone and row) or any(map(_is_filled, row)))
 
     if not (top := dict(islice(after(0), _HEADER_WITHIN))):
-        raise InputError(f"{name} is empty.")
+        raise NoRowsError(f"{name} is empty.")
     at = _header_among(top)
     header, notes = [as_string(x) for x in top[at]], []
     if _is_data(header, text_names):
@@ -42,7 +42,7 @@ def from_rows(name: str, rows: Callable[[], Iterable[Row]], text_names: set[str]
                 "A text with the separator in it needs quotation marks around it."
             )
     if not count:
-        raise InputError(f"{name} has a header and no rows.")
+        raise NoRowsError(f"{name} has a header and no rows.")
     used = [i for i in range(len(header)) if i not in unused]
     names = _distinct([header[i] for i in used])
 

@@ -14,7 +14,16 @@ from emodist.batches import CHARACTERS_AT_ONCE, batches
 from emodist.corpus.delimited import split_cells
 from emodist.corpus.header import from_rows
 from emodist.corpus.lines import Lines
-from emodist.corpus.tables import FORMULA, JSON_LINES, TEXT_NAMES, WORKBOOKS, Source, Table, tidy
+from emodist.corpus.tables import (
+    FORMULA,
+    JSON_LINES,
+    TEXT_NAMES,
+    WORKBOOKS,
+    NoRowsError,
+    Source,
+    Table,
+    tidy,
+)
 from emodist.errors import InputError
 
 
@@ -32,7 +41,7 @@ def open_table(source: str, encoding: str | None = None, text_column: str | None
         return _from_workbook(name, names)
     lines = Lines(source, name, encoding)
     if not any(map(str.strip, lines)):
-        raise InputError(f"{name} is empty.")
+        raise NoRowsError(f"{name} is empty.")
     if suffix == ".json":
         table = _from_json(name, lines)
     elif suffix in JSON_LINES:
@@ -183,7 +192,7 @@ def _numbered(
     name: str, columns: list[str], count: int, frames: Callable[[int], Iterator[pd.DataFrame]]
 ) -> Source:
     if not count or not columns:
-        raise InputError(f"{name} has no rows.")
+        raise NoRowsError(f"{name} has no rows.")
 
     def numbered(most: int) -> Iterator[pd.DataFrame]:
         first = 1

@@ -19,6 +19,10 @@ TEXT_NAMES = set(
 FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run such a cell, but for an apostrophe
 
 
+class NoRowsError(InputError):
+    """A fault in a file on its own, and usual among the parts of a large table."""
+
+
 @dataclass
 class Table:
     name: str

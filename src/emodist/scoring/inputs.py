@@ -1,12 +1,15 @@
 """The files to score, and where their rows go."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
+
+from tqdm import tqdm
 
 from emodist.corpus.columns import text_column
 from emodist.corpus.output import FORMATS, require_writable
 from emodist.corpus.reading import open_table
-from emodist.corpus.tables import JSON_LINES, Source
+from emodist.corpus.tables import JSON_LINES, NoRowsError, Source
 from emodist.errors import InputError
 
 _STREAMED = (".parquet", ".csv", ".tsv", *JSON_LINES)
@@ -16,29 +19,48 @@ class Input(NamedTuple):
     source: Source
     text: str  # the column
 
-    @classmethod
-    def of(cls, file: str, encoding: str | None, text: str | None) -> Self:
+
+def open_inputs(path: str, encoding: str | None, text: str | None) -> tuple[list[Input], list[str]]:
+    """A file, or a folder's tables at any depth, by name; and what the user should know of them."""
+
+    def opened(file: str) -> Input:
         source = open_table(file, encoding, text)
-        return cls(source, text_column(next(source.parts(1000)), text))
+        return Input(source, text_column(next(source.parts(1000)), text))
+
+    if path == "-" or not Path(path).is_dir():
+        return [only := opened(path)], only.source.notes
+    inputs, left_out = [], []
+    for file in tqdm(_files_in(Path(path)), "Reading", unit="file", delay=2, leave=False):
+        with suppress(NoRowsError):
+            if file.suffix.lower() in _STREAMED:
+                inputs.append(opened(str(file)))
+                continue
+        left_out.append(file)
+    if not inputs:
+        raise InputError(f"{path} has no file with rows that ends in {', '.join(_STREAMED)}.")
+    notes = [note for source, _ in inputs for note in source.notes]
+    if left_out:
+        notes.append(
+            f"Left out as empty or of another kind: {len(left_out):,}, such as {left_out[0]}."
+        )
+    return inputs, notes
 
 
-def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Its tables at any depth, by name, and its other files. Spark's `_SUCCESS` is neither."""
-    files = [
+def _files_in(folder: Path) -> list[Path]:
+    """Not the hidden, nor the likes of Spark's `_SUCCESS`. A link to a folder is not followed."""
+    return [
         path
         for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(x[0] in "._" for x in path.relative_to(folder).parts)
+        if (path.is_symlink() or not path.is_dir())
+        and not any(name[0] in "._" for name in path.relative_to(folder).parts)
     ]
-    if not (tables := [path for path in files if path.suffix.lower() in _STREAMED]):
-        raise InputError(f"{folder} has no file that ends in {', '.join(_STREAMED)}.")
-    return tables, [path for path in files if path.suffix.lower() not in _STREAMED]
 
 
 def is_mirror(source: str, output: Path | None) -> bool:
     """Whether `output` is a folder, with a file for each of the source's. It must be free."""
     if not output:
         return False
-    if not Path(source).is_dir():
+    if source == "-" or not Path(source).is_dir():
         require_writable(output, [source])
         return False
     if output.resolve().is_relative_to(Path(source).resolve()):

@@ -44,9 +44,11 @@ def renamed(columns: Iterable[str], labels: list[str]) -> dict[str, str]:
 def check(outputs: Outputs, scorer: Scorer) -> None:
     """Refuse in seconds what would otherwise fail after hours."""
     rng, share, foreign = np.random.default_rng(0), _SAMPLED / _count(outputs), ForeignTexts()
-    for *_, texts in _parts(outputs, scorer):
-        sample = [texts[row] for row in np.flatnonzero(rng.random(len(texts)) < share)]
-        scorer.check(texts, sample, foreign)
+    with tqdm(desc="Checking", total=_count(outputs), unit="row", delay=2, leave=False) as bar:
+        for *_, texts in _parts(outputs, scorer):
+            sample = [texts[row] for row in np.flatnonzero(rng.random(len(texts)) < share)]
+            scorer.check(texts, sample, foreign)
+            bar.update(len(texts))
     foreign.refuse_if_most("sampled texts" if share < 1 else "texts")
 
 

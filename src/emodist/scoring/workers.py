@@ -15,6 +15,8 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 
 from emodist.scoring.scorer import Scorer, open_model
+from emodist.storage import findable
+from emodist.transfer.backbone import PRESETS
 from emodist.transfer.prior import FOLDER
 
 Promise = Callable[[], np.ndarray]
@@ -29,7 +31,10 @@ class Parcel(NamedTuple):
     @classmethod
     def of(cls, folder: Path | None, settings: dict[str, str]) -> Self:
         paths = [folder / "model.json", *folder.glob("arrays-*.safetensors")] if folder else []
-        return cls(tuple((x.name, x.read_bytes()) for x in sorted(paths)), tuple(settings.items()))
+        files = tuple((path.name, path.read_bytes()) for path in sorted(paths))
+        # A worker has a working directory of its own.
+        places = {k: findable(x) for k, x in settings.items() if k != "device" and x not in PRESETS}
+        return cls(files, tuple((settings | places).items()))
 
     def identity(self) -> bytes:
         """It changes with anything that could change the scores."""

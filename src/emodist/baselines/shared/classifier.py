@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
+from threadpoolctl import threadpool_limits
 
 from emodist.baselines.shared.on_features import OnFeatures
 
@@ -25,7 +26,8 @@ class OnClassifier(OnFeatures):
         weights = np.maximum(distributions.ravel(), 1e-9) * distributions.shape[1]
         alike = not np.ptp(features, axis=0).any()  # then only the labels' priors can be learned
         classifier = DummyClassifier() if alike else self._classifier(texts)
-        self.classifier_ = classifier.fit(features[texts], labels, weights)
+        with threadpool_limits(1):  # on so few rows, threads mostly wait for each other
+            self.classifier_ = classifier.fit(features[texts], labels, weights)
 
     def _infer(self, features: np.ndarray) -> np.ndarray:
         return self.classifier_.predict_proba(features)
