@@ -15,6 +15,11 @@ settings.load_profile("quick")
 os.environ.pop("EMODIST_DATA", None)  # no test may lean on a corpus
 
 
+def pytest_collection_modifyitems(items):
+    """The pipeline's tests take as long as all the others, so one process starts on them."""
+    items.sort(key=lambda item: item.path.name != "test_pipeline.py")
+
+
 @pytest.fixture(scope="session")
 def headlines():
     return sample.read()
