@@ -4,13 +4,14 @@ Each figure has a process of its own. From Python, the clock starts once the enc
 Arguments choose among `commands`, `stages` and `extremes`.
 """
 
-import re
 import shlex
 import sys
 import tempfile
 from pathlib import Path
 
 import pandas as pd
+from dvc.repo import Repo
+from networkx import dfs_postorder_nodes
 
 from benchmarks.processes import EMODIST, Cost, comments, cost_of
 
@@ -69,10 +70,12 @@ def stages(rows: pd.DataFrame, folder: Path) -> None:
         rows[:size].to_csv(folder / "rows.csv", index=False)
         study = folder / f"study{size}"
         cost_of(*EMODIST, "init", study, "--corpus", folder / "rows.csv")
-        plan = cost_of("dvc", "repro", "--dry", folder=study).output
-        for name, command in re.findall(r"Running stage '(.+)':\n> python (.+)", plan):
-            cost = cost_of(sys.executable, *shlex.split(command), folder=study)
-            costs.setdefault(name.replace("@rows-", " ").removesuffix("@rows"), []).append(cost)
+        with Repo(str(study)) as repository:
+            plan = list(dfs_postorder_nodes(repository.index.graph))
+        for stage in plan:
+            cost = cost_of(sys.executable, *shlex.split(stage.cmd)[1:], folder=study)
+            name = stage.name.replace("@rows-", " ").removesuffix("@rows")
+            costs.setdefault(name, []).append(cost)
     for name, found in costs.items():
         show(f"`{name}`", *found)
 
