@@ -4,13 +4,15 @@ import os
 import signal
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from emodist.cli.main import main
-from emodist.scoring.workers import OnCluster
+from emodist.scoring.workers import OnCluster, Parcel, _score
 from emodist.stages.spread import over_splits
+from emodist.text.static import StaticEncoder
 
 
 @pytest.fixture
@@ -46,6 +48,20 @@ def test_the_results_are_the_local_ones_even_if_a_worker_dies(pile, cluster, mon
     assert len(before & set(cluster.run(os.getpid).values())) == 1
     for name in "a.csv", "b.parquet":
         assert Path("there", name).read_bytes() == Path("here", name).read_bytes()
+
+
+def test_a_workers_threads_share_one_encoder(static_model, texts, monkeypatch):
+    loads, start = [], StaticEncoder.__init__
+
+    def slowly(*arguments):
+        loads.append(time.sleep(0.1))
+        start(*arguments)
+
+    monkeypatch.setattr(StaticEncoder, "__init__", slowly)
+    parcel = Parcel.of(static_model, {})
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda text: _score([text], parcel), texts[:4]))
+    assert (len(found), len(loads)) == (4, 1)
 
 
 def test_a_fault_on_a_worker_is_a_message(pile, cluster, tmp_path):

@@ -10,6 +10,7 @@ from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from emodist.transfer.backbone import PRESETS
 from emodist.transfer.prior import FOLDER
 
 Promise = Callable[[], np.ndarray]
+_OPENING = Lock()  # or each of a worker's threads would load an encoder of its own
 
 
 class Parcel(NamedTuple):
@@ -80,7 +82,9 @@ class OnCluster:
 
 
 def _score(texts: list[str], parcel: Parcel) -> np.ndarray:
-    return _unpacked(parcel)(texts)
+    with _OPENING:
+        scorer = _unpacked(parcel)
+    return scorer(texts)
 
 
 @lru_cache(maxsize=1)
@@ -88,4 +92,6 @@ def _unpacked(parcel: Parcel) -> Scorer:
     with TemporaryDirectory() as folder:
         for name, data in parcel.files:
             Path(folder, name).write_bytes(data)
-        return Scorer(open_model(Path(folder) if parcel.files else None, dict(parcel.settings)))
+        scorer = Scorer(open_model(Path(folder) if parcel.files else None, dict(parcel.settings)))
+    scorer(["ready"])  # the first text loads the encoder
+    return scorer
