@@ -1,0 +1,1 @@
+"""Separate emotion from content, and rewrite a sentence in another emotion."""
