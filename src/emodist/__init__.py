@@ -7,14 +7,18 @@ if TYPE_CHECKING:
     from emodist.errors import InputError
     from emodist.meta.model import EDLMeta
     from emodist.storage import load
+    from emodist.style.infill.model import StyleModel
+    from emodist.style.vae.model import StyleVAE
     from emodist.transfer.model import EmotionModel
 
-__all__ = ["EDLMeta", "EmotionModel", "InputError", "load"]
+__all__ = ["EDLMeta", "EmotionModel", "InputError", "StyleModel", "StyleVAE", "load"]
 
 # Loaded on first use, so that importing a light module does not import torch.
 _HOMES = {
     "EDLMeta": "emodist.meta.model",
     "EmotionModel": "emodist.transfer.model",
+    "StyleModel": "emodist.style.infill.model",
+    "StyleVAE": "emodist.style.vae.model",
     "load": "emodist.storage",
     "InputError": "emodist.errors",
 }

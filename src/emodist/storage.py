@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from emodist import baselines
+import emodist
 from emodist.errors import InputError
 from emodist.files import replacing
 
@@ -17,7 +17,12 @@ if TYPE_CHECKING:
     from emodist.estimator import Estimator
 
 FORMAT_VERSION = 1
-METHODS = ("transfer", "edl_meta")
+METHODS = {
+    "transfer": "EmotionModel",
+    "edl_meta": "EDLMeta",
+    "style": "StyleModel",
+    "style_vae": "StyleVAE",
+}
 _OUR_FILE = re.compile(r"arrays-[0-9a-f]{16}\.safetensors|\..*\.partial")
 
 About = dict[str, Any]
@@ -54,7 +59,7 @@ def write(folder: Path, method: str, about: About, arrays: Arrays) -> None:
 
 
 def load(folder: str | os.PathLike[str], **changes: Any) -> "Estimator":
-    """Open a saved model. `changes` may give `device`, or a new place of `encoder` or `vectors`."""
+    """Open a saved model. `changes`: `device`, or a new place of `encoder`, `vectors` or `writer`."""
     import safetensors.numpy
 
     folder = Path(folder)
@@ -70,8 +75,8 @@ def load(folder: str | os.PathLike[str], **changes: Any) -> "Estimator":
         for key, array in safetensors.numpy.load(data).items():
             group, _, part = key.partition("/")
             arrays.setdefault(group, {})[part] = array
-        kind: Any = baselines.find(about["method"])
-        if unknown := changes.keys() - {"device", kind.movable}:
+        kind = getattr(emodist, METHODS[about["method"]])
+        if unknown := changes.keys() - {"device", *kind.movable}:
             raise InputError(f"A {about['method']} model takes no {', '.join(sorted(unknown))}.")
         return kind._restore(about, arrays, **{"device": "auto"} | changes)
     except InputError:

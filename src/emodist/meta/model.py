@@ -35,7 +35,7 @@ class EDLMeta(DistributionEstimator):
     After `fit`: `labels_`, `decomposition_` (the CP factors, their fit and convergence) and `cnn_`.
     """
 
-    movable = "vectors"  # what `load` may be told the new place of
+    movable = ("vectors",)  # what `load` may be told the new place of
 
     def __init__(
         self,

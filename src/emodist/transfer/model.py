@@ -45,7 +45,7 @@ class EmotionModel(Estimator):
     """
 
     validation_: dict[str, Any]
-    movable = "encoder"  # what `load` may be told the new place of
+    movable = ("encoder",)  # what `load` may be told the new place of
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class EmotionModel(Estimator):
     def pretrained(cls, encoder: str = "small", device: str = "auto") -> Self:
         """A model of the six emotions that needs no labels: the prior itself."""
         self = cls(encoder, device=device)
-        self.backbone_ = self._backbone()
+        self.backbone_ = self.backbone()
         if not self.backbone_.prior:
             raise InputError(f"Without labels, the encoder must be one of {', '.join(PRESETS)}.")
         self.head_, self.labels_ = Head.of_prior(self.backbone_.prior), list(SIX)
@@ -80,7 +80,7 @@ class EmotionModel(Estimator):
                 f"There are {len(labels):,} labels and {len(texts):,} labelled texts; "
                 f"the limits are {MAX_LABELS} and {MAX_LABELLED:,}."
             )
-        self.backbone_, digests = self._backbone(), _digests(texts)
+        self.backbone_, digests = self.backbone(), _digests(texts)
         readable = self.backbone_.readable(texts)
         texts, scores = list(compress(texts, readable)), scores[readable]
         felt = list(compress(texts, self._has_mix(scores)))
@@ -134,7 +134,7 @@ class EmotionModel(Estimator):
             raise InputError(whole(1).complaint("n", n))
         texts, labelled = as_texts(texts), as_texts(labelled, "labelled")
         fitted = hasattr(self, "labels_")
-        backbone = self.backbone_ if fitted else self._backbone()
+        backbone = self.backbone_ if fitted else self.backbone()
         seen = self.digests_ if fitted else _digests([])
 
         def fresh(some: list[str], skipped: np.ndarray) -> np.ndarray:
@@ -157,6 +157,10 @@ class EmotionModel(Estimator):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """The folder holds its own copy of the prior, and none of the texts."""
+        storage.write(Path(folder), "transfer", *self.contents())
+
+    def contents(self) -> tuple[storage.About, storage.Arrays]:
+        """What is saved, here or as a part of a style model."""
         self._require_fitted()
         backbone, prior = self.backbone_, self.backbone_.prior
         about = {
@@ -167,9 +171,7 @@ class EmotionModel(Estimator):
             "validation": self.validation_,
         }
         arrays = {"head": self.head_._asdict(), "labelled": {"digests": self.digests_}}
-        storage.write(
-            Path(folder), "transfer", about, arrays | {"prior": prior.arrays if prior else {}}
-        )
+        return about, arrays | {"prior": prior.arrays if prior else {}}
 
     @classmethod
     def _restore(
@@ -186,7 +188,7 @@ class EmotionModel(Estimator):
         self.labels_, self.validation_ = about["labels"], about["validation"]
         return self
 
-    def _backbone(self) -> Backbone:
+    def backbone(self) -> Backbone:
         check_settings(self.get_params())
         return Backbone.named(self.encoder, self.device)
 

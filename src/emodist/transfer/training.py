@@ -15,7 +15,7 @@ _MAX_TOKENS = 64
 _SIX = [f"six:{emotion}" for emotion in SIX]
 
 
-class _Adapter(nn.Module):
+class Adapter(nn.Module):
     """Adds `up @ down` to a layer's weights, without the cost of a gradient for all of them."""
 
     def __init__(self, layer: nn.Linear, rank: int) -> None:
@@ -87,7 +87,7 @@ def train_prior(
         and name.startswith("encoder.layer.")
         and int(name.split(".")[2]) >= frozen_layers
     }
-    adapters = nn.ModuleList(_Adapter(layer, rank) for layer in layers.values()).to(device)
+    adapters = nn.ModuleList(Adapter(layer, rank) for layer in layers.values()).to(device)
     output = nn.Linear(len(centre), len(heads), device=device)
     with torch.no_grad():
         output.weight.zero_()

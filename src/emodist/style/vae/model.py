@@ -31,7 +31,7 @@ class StyleVAE(Rewriter):
     docs/style.md describes the settings.
     """
 
-    movable = "device"
+    movable = ()
 
     def __init__(
         self,

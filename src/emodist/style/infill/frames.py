@@ -1,0 +1,113 @@
+"""A sentence with blanks in it. What is not blanked out stays exactly as it was typed."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from emodist.style.infill.lexicon import Lexicon
+from emodist.style.words import folded, is_punctuation, is_stop_word, names_in, spans_of
+
+MAX_BLANKS, MAX_CLAUSE = 4, 6
+_ARTICLES = ("a", "an")
+_ENDING = re.compile(r"\s*[.!?\u2026]*\s*$")
+
+
+class Frame(NamedTuple):
+    kept: tuple[str, ...]  # before, between and after the blanks
+    removed: tuple[str, ...]
+
+    def filled(self, fills: Sequence[str]) -> str:
+        """`fills` are in lower case, and get the capitals of the text around them."""
+        source = "".join(map("".join, zip(self.kept, [*self.removed, ""], strict=True)))
+        text = self.kept[0]
+        for fill, old, after in zip(fills, self.removed, self.kept[1:], strict=True):
+            if fill == folded(old):
+                text += old + after
+                continue
+            if not source.islower():
+                fill = re.sub(r"\bi\b", "I", fill)
+            if source.isupper() or (old.isupper() and len(old) > 1):
+                fill = fill.upper()
+            if not fill or fill[0] in ",'":
+                text = text if fill and " ." in source else text.rstrip(" ")
+                after = after if text else after.lstrip(", ")
+            starts = not text.strip() or text.rstrip()[-1] in ".!?"
+            new = fill + after
+            capital = starts and (old[:1].isupper() or (not old and not source.islower()))
+            text += new[:1].upper() + new[1:] if capital else new
+        return text
+
+
+class Sentence:
+    """Names, handles, numbers and words that the lexicon lacks are never blanked out."""
+
+    def __init__(self, text: str, lexicon: Lexicon) -> None:
+        self.text, self._spans = text, spans_of(text)
+        typed = [text[start:end] for start, end in self._spans]
+        self._words = [*map(folded, typed)]
+        rows = np.array([lexicon.rows.get(word, -1) for word in self._words])
+        self._free = (rows >= 0) & ~np.array(names_in(typed))
+        self._stops = self._free & [*map(is_stop_word, self._words)]
+        self.effects = lexicon.effects[rows] * self._free[:, None]
+
+    def strongest(self, weights: np.ndarray, above: float, at_least: int = 0) -> np.ndarray:
+        """Marks on the few words whose weight is `above`, or on `at_least` so many."""
+        order = np.argsort(-np.where(self._free, weights, -np.inf), kind="stable")
+        marks = np.zeros(len(order), bool)
+        marks[order[: min(MAX_BLANKS, max(at_least, (weights > above).sum()))]] = True
+        return marks & self._free
+
+    def widened(self, marks: np.ndarray, left: int, right: int = 0) -> np.ndarray:
+        """With up to so many stop words on each side, where a negation or a tense may lie."""
+        for shift in [-1] * left + [1] * right:
+            beside = np.append(marks[1:], False) if shift < 0 else np.append(False, marks[:-1])
+            marks = marks | (beside & self._stops)
+        return marks
+
+    def clause(self, marks: np.ndarray) -> np.ndarray:
+        """With the rest of any short clause that has a mark."""
+        marks = marks.copy()
+        for _, run in groupby(range(len(marks)), lambda at: is_punctuation(self._words[at])):
+            if len(own := list(run)) <= MAX_CLAUSE and marks[own].any() and self._free[own].all():
+                marks[own] = True
+        return marks
+
+    def frame(self, marks: np.ndarray) -> Frame:
+        """A run of marked words is one blank. An article goes with its word."""
+        articles = self._free & np.isin(self._words, _ARTICLES)
+        marks = marks | (np.append(marks[1:], False) & articles)
+        cuts = [0]
+        for marked, run in groupby(range(len(marks)), marks.__getitem__):
+            if marked:
+                own = list(run)
+                cuts += [self._spans[own[0]][0], self._spans[own[-1]][1]]
+        parts = [self.text[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True)]
+        return Frame(tuple(parts[::2]), tuple(parts[1::2]))
+
+    def lesson(self, rng: np.random.Generator) -> Frame:
+        """A frame to train on: of any kind that a rewrite may try."""
+        sizes = np.linalg.norm(self.effects, axis=1) * rng.lognormal(0, 0.3, len(self.effects))
+        marks = self.strongest(sizes, rng.uniform(0.15, 0.6), at_least=1)
+        marks = self.widened(marks, rng.choice([0, 0, 1, 2, 3]), rng.choice([0, 0, 0, 1]))
+        frame = self.frame(self.clause(marks) if rng.random() < 0.3 else marks)
+        # Now and then a blank has nothing in it, or the writer could never delete a word.
+        gaps = [match.start() for match in re.finditer(r"(?<=\w) (?=\w)", frame.kept[0])]
+        if gaps and rng.random() < 0.15:
+            first, at = frame.kept[0], rng.choice(gaps)
+            return Frame((first[: at + 1], first[at:], *frame.kept[1:]), ("", *frame.removed))
+        return frame
+
+
+def with_remark(frame: Frame) -> Frame:
+    """With one more blank, for a few words after the sentence: "I passed, I was so glad."."""
+    last = frame.kept[-1]
+    ending = _ENDING.search(last)
+    assert ending  # it matches the empty string
+    body, stop = last[: ending.start()], ending[0]
+    if body and is_punctuation(body[-1]):
+        return Frame((*frame.kept[:-1], last.rstrip() + " ", ""), (*frame.removed, ""))
+    comma = " , " if stop[:1] == " " and stop.strip() else ", "
+    return Frame((*frame.kept[:-1], body + comma, stop), (*frame.removed, ""))

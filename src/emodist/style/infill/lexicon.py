@@ -1,0 +1,53 @@
+"""The words that may be taken out or put in, and what each does to a sentence's style."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Self
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import Ridge
+
+from emodist.style.words import folded, is_plain, is_stop_word, words_of
+
+_MIN_COUNT, _MAX_WORDS = 3, 10_000  # of a corpus's own words
+_RIDGE = 10  # after about so many sentences, a word's use counts for more than the word alone
+
+
+class Lexicon:
+    """`effects` has a row a word, in units of a typical sentence's distance from the mean style."""
+
+    def __init__(self, words: list[str], effects: np.ndarray) -> None:
+        self.words, self.effects = words, effects
+        self.rows = {word: row for row, word in enumerate(words)}
+
+    @classmethod
+    def learn(
+        cls,
+        texts: list[str],
+        styles: np.ndarray,
+        common: Iterable[str],
+        style_of: Callable[[list[str]], np.ndarray],
+    ) -> Self:
+        """Regress `styles` on the words, starting from the style that each word has on its own.
+
+        So a few dozen `texts` are enough to place the language's `common` words too.
+        """
+        counts = Counter(x for text in texts for x in words_of(text) if x.islower() and is_plain(x))
+        own = [folded(x) for x, count in counts.most_common(_MAX_WORDS) if count >= _MIN_COUNT]
+        words = sorted({*own, *common, "i"})
+        styles = styles - styles.mean(0)
+        unit = max(np.linalg.norm(styles, axis=1).mean(), 1e-9)
+
+        alone = style_of(words)
+        alone = (alone - np.median(alone, axis=0)) / unit
+        sizes = np.linalg.norm(alone, axis=1, keepdims=True)
+        # Every word leans a little. Only those that lean far are about emotion.
+        emotional = np.minimum(1, sizes / max(np.quantile(sizes, 0.95), 1e-9)) ** 2
+        stops = np.array([[is_stop_word(word)] for word in words])
+        start = np.where(stops, 0, alone * emotional / 2)
+
+        bag = CountVectorizer(analyzer=lambda x: words_of(folded(x)), vocabulary=words, binary=True)
+        present = bag.transform(texts).astype(float)
+        effects = start + Ridge(_RIDGE).fit(present, styles / unit - present @ start).coef_.T
+        return cls(words, (effects * np.where(stops, 1, emotional**0.25)).astype(np.float32))

@@ -1,0 +1,182 @@
+"""A pretrained T5 that fills a frame's blanks in a given style."""
+
+import hashlib
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from emodist.errors import InputError
+from emodist.style.infill.frames import MAX_BLANKS, Frame
+from emodist.style.infill.lexicon import Lexicon
+from emodist.style.pretrained import load_pretrained
+from emodist.style.words import folded
+from emodist.transfer.training import Adapter
+
+DEFAULT_WRITER = "google-t5/t5-small"
+_REVISIONS = {DEFAULT_WRITER: "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"}
+_RANK = 16
+_MAX_TOKENS = 18  # of all the fills of one frame
+_IGNORED = -100
+
+
+class Writer:
+    """Only the decoder learns: an adapter in each layer, and a vector for each label.
+
+    The encoder reads a frame, and never the style.
+    """
+
+    def __init__(self, name: str, labels: int, device: torch.device) -> None:
+        from transformers import AutoModelForSeq2SeqLM
+
+        self._tokenizer, self._t5 = load_pretrained(
+            AutoModelForSeq2SeqLM, name, _REVISIONS.get(name)
+        )
+        self._vocabulary = self._tokenizer.get_vocab()
+        # One for each blank, for a remark, and to end the last fill.
+        self._marks = [f"<extra_id_{number}>" for number in range(MAX_BLANKS + 2)]
+        if self._t5.config.model_type != "t5" or self._marks[-1] not in self._vocabulary:
+            raise InputError(f"The writer must be a T5 model, and {name!r} is not one.")
+        self.name, self.device = name, device
+        ends = self._t5.shared.weight[:8], self._t5.decoder.final_layer_norm.weight
+        self.fingerprint = hashlib.sha256(b"".join(x.numpy().tobytes() for x in ends)).hexdigest()
+
+        layers = [x for x in self._t5.decoder.modules() if isinstance(x, nn.Linear)]
+        self._styles = nn.Linear(labels, self._t5.config.d_model)
+        for weights in self._styles.parameters():
+            nn.init.zeros_(weights)
+        self.learned = nn.ModuleList([self._styles, *(Adapter(x, _RANK) for x in layers)])
+        self.learned.to(device)
+        self._t5.to(device)
+
+    def common_words(self) -> list[str]:
+        """Those that are one token, in lower case."""
+        words = (token[1:] for token in self._vocabulary if token[0] == "\u2581")
+        return [x for x in words if x.isascii() and x.isalpha() and x.islower() and len(x) > 1]
+
+    def restrict(self, lexicon: Lexicon) -> None:
+        """To the tokens of the lexicon's words, which also makes each step cheaper."""
+        spelled = self._spelled(lexicon.words)
+        marks = [self._vocabulary[mark] for mark in self._marks]
+        tokens = marks + sorted(set(chain(*spelled)) - {*self._tokenizer.all_special_ids})
+        self._tokens = torch.tensor(tokens, device=self.device)
+        self._places = {token: place for place, token in enumerate(tokens)}
+        config = self._t5.config
+        scale = config.d_model**-0.5 if config.scale_decoder_outputs else 1
+        self._output = self._t5.lm_head.weight[self._tokens] * scale
+        effects = np.zeros((len(tokens), lexicon.effects.shape[1]), np.float32)
+        for ids, effect in zip(spelled, lexicon.effects, strict=True):
+            if len(ids) == 1 and ids[0] in self._places:
+                effects[self._places[ids[0]]] = effect
+        self._effects = torch.tensor(effects, device=self.device)
+
+    @torch.no_grad()
+    def read(self, frames: Sequence[Frame]) -> tuple[Tensor, Tensor]:
+        """The encoder's states, (frames, tokens, width), and which of them are not padding."""
+        texts = [
+            self._marked([*map(folded, frame.kept)])[len(self._marks[0]) :] for frame in frames
+        ]
+        ids = pad_sequence([*map(torch.tensor, self._tokenizer(texts)["input_ids"])], True, -1)
+        ids = ids.to(self.device)
+        return self._t5.encoder(ids.clamp(min=0), ids >= 0).last_hidden_state, ids >= 0
+
+    def loss(self, frames: Sequence[Frame], mixes: np.ndarray) -> Tensor:
+        """Cross-entropy a token of what was removed."""
+        answers = [
+            "".join(
+                f"{folded(x)}{mark}"
+                for x, mark in zip(frame.removed, self._marks[1:], strict=False)
+            )
+            for frame in frames
+        ]
+        places = [
+            [0, *(self._places[x] for x in ids if x in self._places)]
+            for ids in self._spelled(answers)
+        ]
+        wanted = pad_sequence([*map(torch.tensor, places)], True, _IGNORED).to(self.device)
+        before, wanted = self._started(wanted[:, :-1].clamp(min=0)), wanted[:, 1:]
+        states = self._decode(before, self._styled(mixes), *self.read(frames), None)[:, 1:]
+        real = wanted != _IGNORED
+        return functional.cross_entropy(states[real] @ self._output.T, wanted[real])
+
+    @torch.no_grad()
+    def fill(
+        self, frames: Sequence[Frame], mixes: np.ndarray, draws: Sequence[int], push: float
+    ) -> list[tuple[list[str], float]]:
+        """For each frame and each of `draws`, the fills and their log-probability.
+
+        Draw 0 is the likeliest, and any other is a fixed sample. `push` favours the words whose
+        effect is toward the mix. Fills that do not end have a log-probability of -inf.
+        """
+        from transformers import DynamicCache, EncoderDecoderCache
+
+        def each(values: Tensor) -> Tensor:
+            return values.repeat_interleave(len(draws), 0)
+
+        context = [*map(each, (self._styled(mixes), *self.read(frames)))]
+        blanks = each(self._tokens.new_tensor([len(frame.removed) for frame in frames]))
+        toward = each(self._effects.new_tensor(push * mixes))
+        noise = torch.stack([self._noise(draw) for draw in draws], 1)
+        cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        written = blanks.new_zeros(len(blanks), _MAX_TOKENS)
+        done, totals = torch.zeros_like(blanks), torch.zeros(len(blanks), device=self.device)
+        live = torch.arange(len(blanks), device=self.device)
+        before, marks = self._started(written[:, :1]), torch.arange(len(self._marks)).to(live)
+        for step in range(_MAX_TOKENS):
+            logits = (self._decode(before, *context, cache)[:, -1] @ self._output.T).float()
+            logits[:, : len(marks)].masked_fill_(marks != done[live, None] + 1, -torch.inf)
+            pushed = logits + toward[live] @ self._effects.T + noise[step, live % len(draws)]
+            chosen = written[live, step] = pushed.argmax(1)
+            totals[live] += logits.log_softmax(1).gather(1, chosen[:, None])[:, 0]
+            done[live] += chosen < len(marks)
+            if not len(going := (done[live] < blanks[live]).nonzero()[:, 0]):
+                break
+            if len(going) < len(live):
+                cache.batch_select_indices(going)
+                live, context = live[going], [x[going] for x in context]
+            before = self._tokens[chosen[going, None]]
+        totals[done < blanks] = -torch.inf
+        found = zip(written.tolist(), blanks.tolist(), totals.tolist(), strict=True)
+        return [(self._fills(places, count), total) for places, count, total in found]
+
+    def _decode(
+        self, ids: Tensor, style: Tensor, states: Tensor, real: Tensor, cache: object
+    ) -> Tensor:
+        return self._t5.decoder(
+            inputs_embeds=self._t5.shared(ids) + style[:, None],
+            encoder_hidden_states=states,
+            encoder_attention_mask=real,
+            past_key_values=cache,
+            use_cache=cache is not None,
+        ).last_hidden_state
+
+    def _styled(self, mixes: np.ndarray) -> Tensor:
+        # T5's embeddings are so large that steps of the usual size would barely move them.
+        return self._styles(self._output.new_tensor(mixes)) * self._t5.shared.weight[:99].std() * 2
+
+    def _started(self, places: Tensor) -> Tensor:
+        return functional.pad(self._tokens[places], (1, 0), value=self._tokenizer.pad_token_id)
+
+    def _noise(self, draw: int) -> Tensor:
+        """Gumbel noise: the same for every frame, so a text's rewrite ignores its neighbours."""
+        noise = np.random.default_rng(draw).gumbel(size=(_MAX_TOKENS, len(self._tokens)))
+        return self._output.new_tensor(noise * (0.75 if draw else 0))
+
+    def _marked(self, parts: list[str]) -> str:
+        return "".join(map("".join, zip(self._marks, parts, strict=False)))
+
+    def _spelled(self, texts: list[str]) -> list[list[int]]:
+        return self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+
+    def _fills(self, places: list[int], count: int) -> list[str]:
+        fills: list[list[int]] = [[]]
+        for place in places:
+            if place < len(self._marks):
+                fills.append([])
+            else:
+                fills[-1].append(int(self._tokens[place]))
+        return [self._tokenizer.backend_tokenizer.decode(x).strip() for x in fills[:count]]
