@@ -46,6 +46,11 @@ def is_punctuation(word: str) -> bool:
     return not _HAS_LETTER.search(word)
 
 
+def is_spaced(text: str) -> bool:
+    """Whether a tokeniser has set its punctuation apart, as in "good food , too ."."""
+    return bool(re.search(r" [.,!?](?: |$)", text)) and not re.search(r"\w[.,!?](?: |$)", text)
+
+
 def is_stop_word(word: str) -> bool:
     return word in ENGLISH_STOP_WORDS or "'" in word or word in ("did", "does", "just", "really")
 

@@ -8,21 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from emodist.style.infill.lexicon import Lexicon
-from emodist.style.words import folded, is_punctuation, is_stop_word, names_in, spans_of
+from emodist.style.words import folded, is_punctuation, is_spaced, is_stop_word, names_in, spans_of
 
 MAX_BLANKS, MAX_CLAUSE = 4, 6
+SUBJECTS = ("i", "it")
 _ARTICLES = ("a", "an")
-_ENDING = re.compile(r"\s*[.!?\u2026]*\s*$")
+_ENDING = re.compile(r"([\s.!?\u2026]*)$")
 
 
 class Frame(NamedTuple):
+    source: str
     kept: tuple[str, ...]  # before, between and after the blanks
     removed: tuple[str, ...]
 
     def filled(self, fills: Sequence[str]) -> str:
         """`fills` are in lower case, and get the capitals of the text around them."""
-        source = "".join(map("".join, zip(self.kept, [*self.removed, ""], strict=True)))
-        text = self.kept[0]
+        source, text = self.source, self.kept[0]
         for fill, old, after in zip(fills, self.removed, self.kept[1:], strict=True):
             if fill == folded(old):
                 text += old + after
@@ -32,7 +33,7 @@ class Frame(NamedTuple):
             if source.isupper() or (old.isupper() and len(old) > 1):
                 fill = fill.upper()
             if not fill or fill[0] in ",'":
-                text = text if fill and " ." in source else text.rstrip(" ")
+                text = text if fill and is_spaced(source) else text.rstrip(" ")
                 after = after if text else after.lstrip(", ")
             starts = not text.strip() or text.rstrip()[-1] in ".!?"
             new = fill + after
@@ -68,11 +69,11 @@ class Sentence:
         return marks
 
     def clause(self, marks: np.ndarray) -> np.ndarray:
-        """With the rest of any short clause that has a mark."""
+        """With the rest of any short clause that has a mark, but for its subject."""
         marks = marks.copy()
         for _, run in groupby(range(len(marks)), lambda at: is_punctuation(self._words[at])):
             if len(own := list(run)) <= MAX_CLAUSE and marks[own].any() and self._free[own].all():
-                marks[own] = True
+                marks[own[self._words[own[0]] in SUBJECTS :]] = True
         return marks
 
     def frame(self, marks: np.ndarray) -> Frame:
@@ -85,7 +86,7 @@ class Sentence:
                 own = list(run)
                 cuts += [self._spans[own[0]][0], self._spans[own[-1]][1]]
         parts = [self.text[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True)]
-        return Frame(tuple(parts[::2]), tuple(parts[1::2]))
+        return Frame(self.text, tuple(parts[::2]), tuple(parts[1::2]))
 
     def lesson(self, rng: np.random.Generator) -> Frame:
         """A frame to train on: of any kind that a rewrite may try."""
@@ -97,17 +98,19 @@ class Sentence:
         gaps = [match.start() for match in re.finditer(r"(?<=\w) (?=\w)", frame.kept[0])]
         if gaps and rng.random() < 0.15:
             first, at = frame.kept[0], rng.choice(gaps)
-            return Frame((first[: at + 1], first[at:], *frame.kept[1:]), ("", *frame.removed))
+            kept = first[: at + 1], first[at:], *frame.kept[1:]
+            return Frame(self.text, kept, ("", *frame.removed))
         return frame
 
 
-def with_remark(frame: Frame) -> Frame:
-    """With one more blank, for a few words after the sentence: "I passed, I was so glad."."""
-    last = frame.kept[-1]
-    ending = _ENDING.search(last)
-    assert ending  # it matches the empty string
-    body, stop = last[: ending.start()], ending[0]
-    if body and is_punctuation(body[-1]):
-        return Frame((*frame.kept[:-1], last.rstrip() + " ", ""), (*frame.removed, ""))
-    comma = " , " if stop[:1] == " " and stop.strip() else ", "
-    return Frame((*frame.kept[:-1], body + comma, stop), (*frame.removed, ""))
+def with_remark(frame: Frame, subject: str) -> Frame:
+    """With one more blank, for a short clause at the end: "We won, I was so glad."."""
+    source = frame.source
+    body, stop = _ENDING.split(frame.kept[-1], 1)[:2]
+    if body and is_punctuation(body[-1]):  # a quotation or a smiley: start a new sentence
+        lead, stop = f"{body}{stop.rstrip()} {subject.title()} ", ""
+    else:
+        lead = f"{body}{' , ' if is_spaced(source) else ', '}{'I' if subject == 'i' else subject} "
+    if source.islower() or source.isupper():
+        lead = lead.lower() if source.islower() else lead.upper()
+    return Frame(source, (*frame.kept[:-1], lead, stop), (*frame.removed, ""))

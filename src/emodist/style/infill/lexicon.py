@@ -50,4 +50,4 @@ class Lexicon:
         bag = CountVectorizer(analyzer=lambda x: words_of(folded(x)), vocabulary=words, binary=True)
         present = bag.transform(texts).astype(float)
         effects = start + Ridge(_RIDGE).fit(present, styles / unit - present @ start).coef_.T
-        return cls(words, (effects * np.where(stops, 1, emotional**0.25)).astype(np.float32))
+        return cls(words, (effects * np.where(stops, 1, np.cbrt(emotional))).astype(np.float32))

@@ -11,7 +11,7 @@ import torch
 
 from emodist import storage
 from emodist.errors import InputError
-from emodist.hardware import chunks_by_size, pick_device
+from emodist.hardware import pick_device
 from emodist.style.infill import search
 from emodist.style.infill.content import Eraser
 from emodist.style.infill.frames import Frame, Sentence
@@ -21,9 +21,9 @@ from emodist.style.rewriter import Encoding, Rewriter
 from emodist.style.training import Checkpoint, Terms, fast_precision, train
 from emodist.transfer.model import EmotionModel
 
-_MAX_ROWS, _MAX_ERASED = 60_000, 10_000  # samples of so many stand for any more
+_MAX_ROWS, _MAX_ERASED = 60_000, 20_000  # samples of so many stand for any more
 _EPOCHS, _MIN_STEPS, _MAX_STEPS = 3, 40, 1500
-_EMOTIONAL = 0.25  # a word with an effect of this size is style, and not content
+_EMOTIONAL = 0.18  # a word with an effect of this size is style, and not content
 
 
 class StyleModel(Rewriter):
@@ -77,7 +77,7 @@ class StyleModel(Rewriter):
         self.lexicon_ = Lexicon.learn(everything, _style(read), common, self._style)
         self._learn_to_write(everything, read, seed, checkpoint)
         some = texts[:_MAX_ERASED]
-        self.eraser_ = Eraser.learn(self._pooled(some), mixes.to_numpy()[: len(some)])
+        self.eraser_ = Eraser.learn(self._pooled(some), mixes.to_numpy()[: len(some)], seed)
 
     def _learn_to_read(
         self, texts: list[str], mixes: pd.DataFrame, seed: int
@@ -125,13 +125,7 @@ class StyleModel(Rewriter):
         ]
 
     def _pooled(self, texts: list[str]) -> np.ndarray:
-        frames, found = self.frames(texts), {}
-        for rows in chunks_by_size(np.array([*map(len, texts)]) + 20, 1 << 13):
-            with fast_precision(self.writer_.device):
-                states, real = self.writer_.read([frames[row] for row in rows])
-            means = (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
-            found.update(zip(rows, means.float().cpu().numpy(), strict=True))
-        return np.array([found[row] for row in range(len(texts))])
+        return self.writer_.summed(self.frames(texts))
 
     def _readable(self, texts: list[str]) -> np.ndarray:
         return self.reader_.backbone_.readable(texts)

@@ -14,6 +14,7 @@ from emodist.errors import InputError
 from emodist.style.infill.frames import MAX_BLANKS, Frame
 from emodist.style.infill.lexicon import Lexicon
 from emodist.style.pretrained import load_pretrained
+from emodist.style.training import has_bfloat16
 from emodist.style.words import folded
 from emodist.transfer.training import Adapter
 
@@ -33,8 +34,9 @@ class Writer:
     def __init__(self, name: str, labels: int, device: torch.device) -> None:
         from transformers import AutoModelForSeq2SeqLM
 
+        # On texts this short, fused attention is the slower.
         self._tokenizer, self._t5 = load_pretrained(
-            AutoModelForSeq2SeqLM, name, _REVISIONS.get(name)
+            AutoModelForSeq2SeqLM, name, _REVISIONS.get(name), attn_implementation="eager"
         )
         self._vocabulary = self._tokenizer.get_vocab()
         # One for each blank, for a remark, and to end the last fill.
@@ -52,6 +54,10 @@ class Writer:
         self.learned = nn.ModuleList([self._styles, *(Adapter(x, _RANK) for x in layers)])
         self.learned.to(device)
         self._t5.to(device)
+        if has_bfloat16(device):  # or autocast would convert the frozen weights at every step
+            for layer in *self._t5.encoder.modules(), *layers:
+                if isinstance(layer, nn.Linear):
+                    layer.bfloat16()
 
     def common_words(self) -> list[str]:
         """Those that are one token, in lower case."""
@@ -74,8 +80,17 @@ class Writer:
                 effects[self._places[ids[0]]] = effect
         self._effects = torch.tensor(effects, device=self.device)
 
+    def summed(self, frames: Sequence[Frame]) -> np.ndarray:
+        """The sum of each frame's token vectors, over the root of their number."""
+        ids = self._tokenizer([folded(" ".join(frame.kept)) for frame in frames])["input_ids"]
+        flat, sizes = map(self._tokens.new_tensor, ([*chain(*ids)], [*map(len, ids)]))
+        sums = functional.embedding_bag(
+            flat, self._t5.shared.weight, sizes.cumsum(0) - sizes, mode="sum"
+        )
+        return (sums / sizes[:, None].sqrt()).cpu().numpy()
+
     @torch.no_grad()
-    def read(self, frames: Sequence[Frame]) -> tuple[Tensor, Tensor]:
+    def _read(self, frames: Sequence[Frame]) -> tuple[Tensor, Tensor]:
         """The encoder's states, (frames, tokens, width), and which of them are not padding."""
         texts = [
             self._marked([*map(folded, frame.kept)])[len(self._marks[0]) :] for frame in frames
@@ -99,7 +114,7 @@ class Writer:
         ]
         wanted = pad_sequence([*map(torch.tensor, places)], True, _IGNORED).to(self.device)
         before, wanted = self._started(wanted[:, :-1].clamp(min=0)), wanted[:, 1:]
-        states = self._decode(before, self._styled(mixes), *self.read(frames), None)[:, 1:]
+        states = self._decode(before, self._styled(mixes), *self._read(frames), None)[:, 1:]
         real = wanted != _IGNORED
         return functional.cross_entropy(states[real] @ self._output.T, wanted[real])
 
@@ -117,7 +132,7 @@ class Writer:
         def each(values: Tensor) -> Tensor:
             return values.repeat_interleave(len(draws), 0)
 
-        context = [*map(each, (self._styled(mixes), *self.read(frames)))]
+        context = [*map(each, (self._styled(mixes), *self._read(frames)))]
         blanks = each(self._tokens.new_tensor([len(frame.removed) for frame in frames]))
         toward = each(self._effects.new_tensor(push * mixes))
         noise = torch.stack([self._noise(draw) for draw in draws], 1)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from emodist.style.words import folded, is_punctuation, is_stop_word, names_in, words_of
+from emodist.style.words import folded, is_punctuation, is_spaced, is_stop_word, names_in, words_of
 
 END, RARE = 0, 1
 
@@ -41,7 +41,7 @@ class Vocabulary:
         rare = iter(self.read(source).rare)
         words = [next(rare) if x == RARE else self.words[x] for x in ids if x != END]
         text = " ".join([*words, *rare])
-        if not re.search(r" [.,!?]", source):
+        if not is_spaced(source):
             text = re.sub(r" (?=[.,;:!?)])", "", text)
         if not source.islower():
             text = re.sub(r"(?<!\S)i\b", "I", text)
