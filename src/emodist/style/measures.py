@@ -1,14 +1,10 @@
-"""How near a rewrite is to its source, to a person's rewrite, and to English."""
+"""How near a rewrite is to its source, and to a person's rewrite."""
 
 import math
 from collections import Counter
 
 import numpy as np
-import torch
-from torch.nn import functional
 
-from emodist.hardware import chunks_by_size, pick_device
-from emodist.style.pretrained import load_pretrained
 from emodist.style.words import is_punctuation
 from emodist.text.tokens import split_words
 
@@ -36,21 +32,3 @@ def bleu(references: list[str], rewrites: list[str]) -> float:
 
     brevity = min(0, 1 - sum(map(len, wanted)) / max(1, sum(map(len, given))))
     return 100 * math.exp(brevity) * math.prod(map(precision, range(1, 5))) ** (1 / 4)
-
-
-@torch.inference_mode()
-def perplexities(texts: list[str], name: str, device: str = "auto") -> np.ndarray:
-    """Each text's, under a causal language model, given only its start token."""
-    from transformers import AutoModelForCausalLM
-
-    tokenizer, model = load_pretrained(AutoModelForCausalLM, name)
-    model.to(pick_device(device))
-    ids = [torch.tensor([tokenizer.bos_token_id, *x]) for x in tokenizer(texts)["input_ids"]]
-    found = np.zeros(len(texts))
-    for rows in chunks_by_size(np.array([*map(len, ids)]), 1 << 9):
-        batch = torch.nn.utils.rnn.pad_sequence([ids[x] for x in rows], True, -100).to(model.device)
-        # Padding comes last, where no real token sees it.
-        logits, wanted = model(batch[:, :-1].clamp(min=0)).logits, batch[:, 1:]
-        each = functional.cross_entropy(logits.flatten(0, 1), wanted.flatten(), reduction="none")
-        found[rows] = (each.view_as(wanted).sum(1) / (wanted >= 0).sum(1)).exp().cpu().numpy()
-    return found

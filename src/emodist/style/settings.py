@@ -20,6 +20,7 @@ RULES = {
     "steps": _optional(whole(1)),
     "checkpoint": _optional(_PATH),
     "writer": _PATH,
+    "proofreader": _optional(_PATH),
     "strength": _WEIGHT,
     "hidden": whole(1, 4096),
     "encoder_layers": whole(1, 16),

@@ -10,6 +10,7 @@ import numpy as np
 from emodist.style.infill.lexicon import Lexicon
 from emodist.style.words import folded, is_punctuation, is_spaced, is_stop_word, names_in, spans_of
 
+EMOTIONAL = 0.18  # a word with an effect of this size is style, and not content
 MAX_BLANKS, MAX_CLAUSE = 4, 6
 SUBJECTS = ("i", "it")
 _ARTICLES = ("a", "an")

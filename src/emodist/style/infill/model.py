@@ -1,6 +1,7 @@
 """`StyleModel`: the default for rewriting."""
 
 import os
+from functools import lru_cache
 from itertools import compress
 from pathlib import Path
 from typing import Any, Self
@@ -12,18 +13,19 @@ import torch
 from emodist import storage
 from emodist.errors import InputError
 from emodist.hardware import pick_device
-from emodist.style.infill import search
 from emodist.style.infill.content import Eraser
-from emodist.style.infill.frames import Frame, Sentence
+from emodist.style.infill.frames import EMOTIONAL, Frame, Sentence
 from emodist.style.infill.lexicon import Lexicon
-from emodist.style.infill.writer import DEFAULT_WRITER, Writer
+from emodist.style.infill.search import Search
+from emodist.style.infill.writer import Writer
+from emodist.style.pretrained import DEFAULT_PROOFREADER, DEFAULT_WRITER, LanguageModel
 from emodist.style.rewriter import Encoding, Rewriter
-from emodist.style.training import Checkpoint, Terms, fast_precision, train
+from emodist.style.training import Checkpoint, Terms, train
 from emodist.transfer.model import EmotionModel
 
 _MAX_ROWS, _MAX_ERASED = 60_000, 20_000  # samples of so many stand for any more
 _EPOCHS, _MIN_STEPS, _MAX_STEPS = 3, 40, 1500
-_EMOTIONAL = 0.18  # a word with an effect of this size is style, and not content
+_language_model = lru_cache(maxsize=1)(LanguageModel)
 
 
 class StyleModel(Rewriter):
@@ -39,6 +41,7 @@ class StyleModel(Rewriter):
         encoder: str | os.PathLike[str] = "small",
         *,
         writer: str | os.PathLike[str] = DEFAULT_WRITER,
+        proofreader: str | os.PathLike[str] | None = DEFAULT_PROOFREADER,
         steps: int | None = None,
         batch_size: int = 32,
         learning_rate: float = 0.003,
@@ -49,6 +52,7 @@ class StyleModel(Rewriter):
     ) -> None:
         self.encoder = encoder
         self.writer = writer
+        self.proofreader = proofreader
         self.steps = steps
         self.batch_size = batch_size
         self.learning_rate = learning_rate
@@ -121,7 +125,7 @@ class StyleModel(Rewriter):
         """The texts without their emotional words: what the content vector is made from."""
         sentences = (Sentence(text, self.lexicon_) for text in texts)
         return [
-            x.frame(x.strongest(np.linalg.norm(x.effects, axis=1), _EMOTIONAL)) for x in sentences
+            x.frame(x.strongest(np.linalg.norm(x.effects, axis=1), EMOTIONAL)) for x in sentences
         ]
 
     def _pooled(self, texts: list[str]) -> np.ndarray:
@@ -146,15 +150,16 @@ class StyleModel(Rewriter):
         return Encoding(self._style(texts), self.eraser_(self._pooled(texts)))
 
     def _rewrite(self, texts: list[str], target: np.ndarray) -> list[str]:
-        with fast_precision(self.writer_.device):
-            return search.rewrite(
-                texts, target, self.lexicon_, self.writer_, self._mix, self.strength
-            )
+        search = Search(self.lexicon_, self.writer_, self._mix, self._proofreader(), self.strength)
+        return search.rewrite(texts, target)
+
+    def _proofreader(self) -> LanguageModel | None:
+        name = self.proofreader
+        return _language_model(storage.findable(name), self.writer_.device) if name else None
 
     def _reconstruct(self, texts: list[str]) -> list[str]:
         frames = self.frames(texts)
-        with fast_precision(self.writer_.device):
-            written = search.write(self.writer_, frames, self._mix(texts), (0,), 0)
+        written = self.writer_.fill(frames, self._mix(texts), draws=[0], push=0)
         return [
             frame.filled(fills if np.isfinite(likelihood) else [""] * len(frame.removed))
             for frame, [(fills, likelihood)] in zip(frames, written, strict=True)

@@ -1,129 +1,127 @@
 """Of many ways to blank and fill a sentence, the one that changes its emotion and little else."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from emodist.hardware import chunks_by_size
-from emodist.style.infill.frames import SUBJECTS, Frame, Sentence, with_remark
+from emodist.style.infill import costs
+from emodist.style.infill.frames import EMOTIONAL, SUBJECTS, Frame, Sentence, with_remark
 from emodist.style.infill.lexicon import Lexicon
 from emodist.style.infill.writer import Writer
-from emodist.style.words import bare_words, folded, is_stop_word, words_of
+from emodist.style.pretrained import LanguageModel
 
-_CHARACTERS_AT_ONCE = 1 << 14
-# The draws and the push of each round. A sentence leaves once it is near enough to the target.
+# The draws and the push of each round. Later rounds try harder, on the sentences that are left.
 _ROUNDS = [((0,), 1.5), ((0, 1), 2.5), ((2, 3, 4), 3.0)]
-_NEAR_ENOUGH = 0.9
-_AGAINST = 0.18  # a word that pulls so far from the target is blanked out
-# What a change costs, beside the log of the share of the target that a rewrite reaches.
-_PER_NAT, _PER_WORD, _PER_TOPIC, _PER_REMARK = 0.08, 0.03, 0.3, 0.15
+_NEAR_ENOUGH, _CHEAP_ENOUGH = 0.85, 0.8
+_PROOFREAD = 2  # candidates of a sentence in a round, at most
 
 
 @dataclass
-class Candidate:
+class _Candidate:
     text: str
-    cost: float  # of the change alone
-    nearness: float = 0  # the overlap of its mix with the target
+    cost: float
+    nearness: float = 1  # the overlap of its mix with the target; perfect until it has been read
 
 
-def write(
-    writer: Writer, frames: list[Frame], mixes: np.ndarray, draws: tuple[int, ...], push: float
-) -> list[list[tuple[list[str], float]]]:
-    """`Writer.fill`, in batches of like lengths."""
-    found: list[list[tuple[list[str], float]]] = [[] for _ in frames]
-    sizes = np.array([20 + sum(map(len, frame.kept)) for frame in frames], int)
-    for rows in chunks_by_size(sizes, _CHARACTERS_AT_ONCE // len(draws)):
-        fills = iter(writer.fill([frames[row] for row in rows], mixes[rows], draws, push))
-        for row in rows:
-            found[row] = list(islice(fills, len(draws)))
-    return found
+@dataclass
+class _Job:
+    source: Sentence
+    change: np.ndarray  # from its mix toward the target, at unit length
+    best: _Candidate
+    waiting: list[_Candidate] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)
+    oddness: float | None = None
 
 
-def rewrite(
-    texts: list[str],
-    target: np.ndarray,
-    lexicon: Lexicon,
-    writer: Writer,
-    mix_of: Callable[[list[str]], np.ndarray],
-    strength: float,
-) -> list[str]:
-    """A text competes with its rewrites, and so stays if it has the `target` mix already."""
+class Search(NamedTuple):
+    """Three models in turn, each slower than the last, see only what could still win."""
 
-    def merit(candidate: Candidate) -> float:
-        return (
-            strength * (np.log(candidate.nearness + 0.02) + candidate.nearness**3) - candidate.cost
-        )
+    lexicon: Lexicon
+    writer: Writer
+    mix_of: Callable[[list[str]], np.ndarray]
+    proofreader: LanguageModel | None
+    strength: float
 
-    mixes, sentences = mix_of(texts), [Sentence(text, lexicon) for text in texts]
-    nearness = np.minimum(mixes, target).sum(1)
-    best = [Candidate(text, 0, near) for text, near in zip(texts, nearness, strict=True)]
-    seen = [{text} for text in texts]
-    for number, (draws, push) in enumerate(_ROUNDS):
-        tries = [
-            (row, frame)
-            for row, sentence in enumerate(sentences)
-            if best[row].nearness < _NEAR_ENOUGH or best[row].cost > 0.8
-            for frame in _frames(sentence, target - mixes[row], number)
-        ]
+    def rewrite(self, texts: list[str], target: np.ndarray) -> list[str]:
+        """A text competes with its rewrites, and so stays if it has the `target` mix already."""
+        jobs = []
+        for text, mix in zip(texts, self.mix_of(texts), strict=True):
+            change = (target - mix) / max(np.linalg.norm(target - mix), 1e-9)
+            source = Sentence(text, self.lexicon)
+            nearness = np.minimum(mix, target).sum()
+            unchanged = _Candidate(text, _leftovers(source, change) * (1 - nearness), nearness)
+            jobs.append(_Job(source, change, unchanged, seen={text}))
+        for number in range(len(_ROUNDS)):
+            left = [
+                x for x in jobs if x.best.nearness < _NEAR_ENOUGH or x.best.cost > _CHEAP_ENOUGH
+            ]
+            if fresh := self._write(left, target, number):
+                for new, mix in zip(fresh, self.mix_of([x.text for x in fresh]), strict=True):
+                    new.nearness = np.minimum(mix, target).sum()
+            for _ in range(_PROOFREAD):
+                self._promote(left)
+        return [job.best.text for job in jobs]
+
+    def _merit(self, candidate: _Candidate) -> float:
+        """The logarithm rewards the first part of the way, and the cube the last."""
+        reached = np.log(candidate.nearness + 0.1) + candidate.nearness**3
+        return self.strength * reached - candidate.cost
+
+    def _write(self, jobs: list[_Job], target: np.ndarray, number: int) -> list[_Candidate]:
+        tries = [(job, frame) for job in jobs for frame in _frames(job, number)]
         frames, fresh = [frame for _, frame in tries], []
-        written = write(writer, frames, np.tile(target, (len(frames), 1)), draws, push)
-        for (row, frame), options in zip(tries, written, strict=True):
+        written = self.writer.fill(frames, np.tile(target, (len(frames), 1)), *_ROUNDS[number])
+        for (job, frame), options in zip(tries, written, strict=True):
             for fills, log_probability in options:
-                cost = _cost(frame, fills, lexicon) - _PER_NAT * log_probability
-                # Reading is the slow part, so not for what could not win even on the target.
-                if merit(Candidate("", cost, 1)) > merit(best[row]):
-                    text = frame.filled(fills)
-                    if text not in seen[row] and not _stutters(text, texts[row]):
-                        seen[row].add(text)
-                        left = _against(Sentence(text, lexicon), target - mixes[row]) - _AGAINST
-                        fresh.append((row, Candidate(text, cost + left.clip(0).sum() * 2)))
-        if fresh:
-            for (row, new), mix in zip(fresh, mix_of([x.text for _, x in fresh]), strict=True):
-                new.nearness = np.minimum(mix, target).sum()
-                best[row] = max(best[row], new, key=merit)
-    return [candidate.text for candidate in best]
+                if np.isinf(cost := costs.of_change(frame, fills, log_probability, self.lexicon)):
+                    continue
+                text = frame.filled(fills)
+                if text in job.seen or costs.stutters(text, frame.source):
+                    continue
+                new = _Candidate(text, cost + _leftovers(Sentence(text, self.lexicon), job.change))
+                if self._merit(new) > self._merit(job.best):
+                    job.seen.add(text)
+                    job.waiting.append(new)
+                    fresh.append(new)
+        return fresh
+
+    def _promote(self, jobs: list[_Job]) -> None:
+        """Each job's most promising candidate becomes its best, if it still wins once proofread."""
+        pairs = []
+        for job in jobs:
+            job.waiting.sort(key=self._merit)
+            if job.waiting and self._merit(job.waiting[-1]) > self._merit(job.best):
+                pairs.append((job, job.waiting.pop()))
+        if pairs and self.proofreader:
+            unread = [job for job, _ in pairs if job.oddness is None]
+            texts = [job.source.text for job in unread] + [new.text for _, new in pairs]
+            oddness = iter(costs.of_oddness(texts, self.proofreader))
+            for job in unread:
+                job.oddness = next(oddness)
+            for job, new in pairs:
+                new.cost += max(0, next(oddness) - job.oddness)
+        for job, new in pairs:
+            job.best = max(job.best, new, key=self._merit)
 
 
-def _against(sentence: Sentence, change: np.ndarray) -> np.ndarray:
-    """How far each word pulls the other way."""
-    return -sentence.effects @ change / max(np.linalg.norm(change), 1e-9)
+def _leftovers(sentence: Sentence, change: np.ndarray) -> float:
+    """The cost of words that pull the other way ("rude and friendly"), or too weakly this way."""
+    pulls = sentence.effects @ change
+    return 2 * (-pulls - EMOTIONAL).clip(0).sum() + max(0, 0.6 - pulls.sum()) / 2
 
 
-def _frames(sentence: Sentence, change: np.ndarray, number: int) -> list[Frame]:
-    """Blanks for the words that work against the `change`; wider ones in later rounds."""
-    against = _against(sentence, change)
-    clear, marks = sentence.strongest(against, _AGAINST), sentence.strongest(against, _AGAINST, 1)
+def _frames(job: _Job, number: int) -> list[Frame]:
+    """Blanks for the words that work against the change; wider ones in later rounds."""
+    sentence = job.source
+    against = -sentence.effects @ job.change
+    marks = sentence.strongest(against, EMOTIONAL, at_least=1)
     kinds = [marks, sentence.widened(marks, 2)]
     if number:
-        kinds.append(sentence.widened(sentence.strongest(against, 0.1, at_least=number), number, 1))
-    frames = [*map(sentence.frame, kinds), with_remark(sentence.frame(clear), SUBJECTS[number % 2])]
-    return [frame for frame in dict.fromkeys(frames) if frame.removed]
-
-
-def _cost(frame: Frame, fills: list[str], lexicon: Lexicon) -> float:
-    """Each word that goes or comes costs a little, and more if it names a thing, not a feeling."""
-    new, old = ({*words_of(folded(" ".join(x)))} for x in (fills, frame.removed))
-    empty_remark = not fills or not (fills[-1] or frame.removed[-1])
-    if empty_remark or not new <= lexicon.rows.keys():
-        return np.inf
-    topics = [lexicon.rows[x] for x in new ^ old if x in lexicon.rows and not is_stop_word(x)]
-    neutral = np.maximum(0, 1 - 2 * np.linalg.norm(lexicon.effects[topics], axis=1))
-    return (
-        _PER_REMARK * (not frame.removed[-1])
-        + _PER_WORD * len(new ^ old)
-        + _PER_TOPIC * neutral.sum()
+        more = sentence.strongest(against, EMOTIONAL / 2, at_least=number)
+        kinds.append(sentence.widened(more, number, 1))
+    remark = with_remark(
+        sentence.frame(sentence.strongest(against, EMOTIONAL)), SUBJECTS[number % 2]
     )
-
-
-def _stutters(text: str, source: str) -> bool:
-    """Whether it says a word twice that the source does not, or has no word left."""
-
-    def repeats(words: list[str]) -> int:
-        words = [word.partition("'")[0] for word in words]  # "I I'm"
-        meant = [word for word in words if not is_stop_word(word)]
-        return len(meant) - len({*meant}) + sum(map(str.__eq__, words, words[1:]))
-
-    words = bare_words(text)
-    return not words or repeats(words) > repeats(bare_words(source))
+    return [x for x in dict.fromkeys([*map(sentence.frame, kinds), remark]) if x.removed]

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,18 +12,23 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from emodist.errors import InputError
+from emodist.hardware import chunks_by_size
 from emodist.style.infill.frames import MAX_BLANKS, Frame
 from emodist.style.infill.lexicon import Lexicon
 from emodist.style.pretrained import load_pretrained
-from emodist.style.training import has_bfloat16
+from emodist.style.training import fast_precision
 from emodist.style.words import folded
 from emodist.transfer.training import Adapter
 
-DEFAULT_WRITER = "google-t5/t5-small"
-_REVISIONS = {DEFAULT_WRITER: "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"}
 _RANK = 16
 _MAX_TOKENS = 18  # of all the fills of one frame
+_CHARACTERS_AT_ONCE = 1 << 14
 _IGNORED = -100
+
+
+class Filling(NamedTuple):
+    fills: list[str]
+    log_probability: float  # -inf if the last fill did not end
 
 
 class Writer:
@@ -32,12 +38,7 @@ class Writer:
     """
 
     def __init__(self, name: str, labels: int, device: torch.device) -> None:
-        from transformers import AutoModelForSeq2SeqLM
-
-        # On texts this short, fused attention is the slower.
-        self._tokenizer, self._t5 = load_pretrained(
-            AutoModelForSeq2SeqLM, name, _REVISIONS.get(name), attn_implementation="eager"
-        )
+        self._tokenizer, self._t5 = load_pretrained("AutoModelForSeq2SeqLM", name, device)
         self._vocabulary = self._tokenizer.get_vocab()
         # One for each blank, for a remark, and to end the last fill.
         self._marks = [f"<extra_id_{number}>" for number in range(MAX_BLANKS + 2)]
@@ -45,7 +46,9 @@ class Writer:
             raise InputError(f"The writer must be a T5 model, and {name!r} is not one.")
         self.name, self.device = name, device
         ends = self._t5.shared.weight[:8], self._t5.decoder.final_layer_norm.weight
-        self.fingerprint = hashlib.sha256(b"".join(x.numpy().tobytes() for x in ends)).hexdigest()
+        self.fingerprint = hashlib.sha256(
+            b"".join(x.cpu().numpy().tobytes() for x in ends)
+        ).hexdigest()
 
         layers = [x for x in self._t5.decoder.modules() if isinstance(x, nn.Linear)]
         self._styles = nn.Linear(labels, self._t5.config.d_model)
@@ -53,11 +56,6 @@ class Writer:
             nn.init.zeros_(weights)
         self.learned = nn.ModuleList([self._styles, *(Adapter(x, _RANK) for x in layers)])
         self.learned.to(device)
-        self._t5.to(device)
-        if has_bfloat16(device):  # or autocast would convert the frozen weights at every step
-            for layer in *self._t5.encoder.modules(), *layers:
-                if isinstance(layer, nn.Linear):
-                    layer.bfloat16()
 
     def common_words(self) -> list[str]:
         """Those that are one token, in lower case."""
@@ -118,15 +116,26 @@ class Writer:
         real = wanted != _IGNORED
         return functional.cross_entropy(states[real] @ self._output.T, wanted[real])
 
-    @torch.no_grad()
     def fill(
         self, frames: Sequence[Frame], mixes: np.ndarray, draws: Sequence[int], push: float
-    ) -> list[tuple[list[str], float]]:
-        """For each frame and each of `draws`, the fills and their log-probability.
+    ) -> list[list[Filling]]:
+        """For each frame, a filling for each of `draws`.
 
         Draw 0 is the likeliest, and any other is a fixed sample. `push` favours the words whose
-        effect is toward the mix. Fills that do not end have a log-probability of -inf.
+        effect is toward the frame's mix.
         """
+        found: list[list[Filling]] = [[] for _ in frames]
+        sizes = np.array([20 + len(frame.source) for frame in frames], int)
+        for rows in chunks_by_size(sizes, _CHARACTERS_AT_ONCE // len(draws)):
+            with torch.no_grad(), fast_precision(self.device):
+                batch = iter(self._fill([frames[row] for row in rows], mixes[rows], draws, push))
+            for row in rows:
+                found[row] = list(islice(batch, len(draws)))
+        return found
+
+    def _fill(
+        self, frames: Sequence[Frame], mixes: np.ndarray, draws: Sequence[int], push: float
+    ) -> list[Filling]:
         from transformers import DynamicCache, EncoderDecoderCache
 
         def each(values: Tensor) -> Tensor:
@@ -156,7 +165,7 @@ class Writer:
             before = self._tokens[chosen[going, None]]
         totals[done < blanks] = -torch.inf
         found = zip(written.tolist(), blanks.tolist(), totals.tolist(), strict=True)
-        return [(self._fills(places, count), total) for places, count, total in found]
+        return [Filling(self._fills(places, count), total) for places, count, total in found]
 
     def _decode(
         self, ids: Tensor, style: Tensor, states: Tensor, real: Tensor, cache: object
