@@ -361,7 +361,6 @@ stages:
         - data/${item}/texts.parquet
         - src/emodist/transfer/priors
         - src/emodist/__init__.py
-        - src/emodist/baselines/__init__.py
         - src/emodist/batches.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py
@@ -610,6 +609,7 @@ stages:
         - metrics/${item}/emotions.csv
         - metrics/${item}/label_curve.csv
         - src/emodist/report/page.html
+        - src/emodist/report/parts.html
         - src/emodist/__init__.py
         - src/emodist/errors.py
         - src/emodist/evaluation/__init__.py

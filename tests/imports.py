@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 from emodist.stages.imports import imported_files
 
 ROOT = Path(__file__).parents[1]
-PIPELINES = ["dvc.yaml", "stages/paper/dvc.yaml", "stages/prior/dvc.yaml"]
+PIPELINES = ["dvc.yaml", "stages/paper/dvc.yaml", "stages/prior/dvc.yaml", "stages/style/dvc.yaml"]
 
 
 def sources_of(command):

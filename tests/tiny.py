@@ -1,5 +1,5 @@
-"""A sentence encoder that is small enough to make in a test, and always has the same weights; and
-priors for it."""
+"""Pretrained models that are small enough to make in a test, and always have the same weights; and
+priors for them."""
 
 from unittest.mock import patch
 
@@ -13,19 +13,50 @@ from emodist.transfer.emotions import SIX
 from emodist.transfer.prior import Prior
 
 
-def make_encoder(folder, words, seed=0):
+def make_encoder(folder, words, seed=0, width=16):
     from transformers import BertConfig, BertModel, BertTokenizer
 
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
     tokenizer = BertTokenizer({word: i for i, word in enumerate(vocabulary)}, model_max_length=40)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 40}
+    sizes = {"hidden_size": width, "intermediate_size": 16, "max_position_embeddings": 40}
     model = BertModel(
         BertConfig(vocab_size=len(vocabulary), num_hidden_layers=1, num_attention_heads=2, **sizes)
     )
+    return _saved(folder, model, tokenizer, seed)
+
+
+def make_writer(folder, words, seed=0):
+    from transformers import T5Config, T5ForConditionalGeneration
+
+    tokenizer = _t5_tokenizer(words)
+    sizes = {"d_model": 64, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
+    model = T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), **sizes))
+    return _saved(folder, model, tokenizer, seed)
+
+
+def make_language_model(folder, words):
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    tokenizer = _t5_tokenizer(words, bos_token="</s>")
+    sizes = {"n_embd": 8, "n_layer": 1, "n_head": 1, "bos_token_id": 1, "eos_token_id": 1}
+    return _saved(
+        folder, GPT2LMHeadModel(GPT2Config(vocab_size=len(tokenizer), **sizes)), tokenizer, 0, 0.1
+    )
+
+
+def _t5_tokenizer(words, **special):
+    from transformers import T5Tokenizer
+
+    pieces = ["<pad>", "</s>", "<unk>", *(f"\u2581{x}" for x in ["", *words]), *".,'"]
+    pieces += [f"<extra_id_{number}>" for number in range(6)]
+    return T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=6, **special)
+
+
+def _saved(folder, model, tokenizer, seed, embeddings=1):
     for weights in model.parameters():
         if weights.ndim == 2:
             rng = np.random.RandomState([seed, *weights.shape])
-            spread = 1 if len(weights) == len(vocabulary) else 0.1
+            spread = embeddings if len(weights) == len(tokenizer) else 0.1
             weights.data = torch.tensor(rng.normal(0, spread, weights.shape), dtype=torch.float32)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

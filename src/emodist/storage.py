@@ -59,7 +59,7 @@ def write(folder: Path, method: str, about: About, arrays: Arrays) -> None:
 
 
 def load(folder: str | os.PathLike[str], **changes: Any) -> "Estimator":
-    """Open a saved model. `changes`: `device`, or a new place of `encoder`, `vectors` or `writer`."""
+    """Open a saved model. `changes` may give `device`, or the new place of a pretrained part."""
     import safetensors.numpy
 
     folder = Path(folder)

@@ -120,7 +120,6 @@ stages:
       - data/${item.corpus}/decomposition.npz
       - data/${item.corpus}/features
       - src/emodist/__init__.py
-      - src/emodist/baselines/__init__.py
       - src/emodist/batches.py
       - src/emodist/cluster.py
       - src/emodist/corpus/__init__.py
@@ -236,7 +235,6 @@ stages:
         - data/${item}/vectors.npz
         - data/${item}/decomposition.npz
         - src/emodist/__init__.py
-        - src/emodist/baselines/__init__.py
         - src/emodist/batches.py
         - src/emodist/cluster.py
         - src/emodist/corpus/__init__.py
@@ -309,7 +307,6 @@ stages:
         - data/${item}/vectors.npz
         - data/${item}/decomposition.npz
         - src/emodist/__init__.py
-        - src/emodist/baselines/__init__.py
         - src/emodist/batches.py
         - src/emodist/cluster.py
         - src/emodist/corpus/__init__.py

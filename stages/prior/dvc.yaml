@@ -97,7 +97,6 @@ stages:
       - data/prior/rows.parquet
       - data/prior/shipped/small.safetensors
       - src/emodist/__init__.py
-      - src/emodist/baselines/__init__.py
       - src/emodist/batches.py
       - src/emodist/errors.py
       - src/emodist/files.py

@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "NAME",
         "help": "small (the default), large, multilingual, fast, a hub name or a folder",
     },
-    "--vectors": {"metavar": "NAME", "help": "edl_meta's word vectors; by default the encoder's"},
+    "--vectors": {
+        "metavar": "NAME",
+        "help": "word vectors for edl_meta or vae; by default an encoder's",
+    },
     "--seed": {"type": _checked(int, SEED), "default": 0, "metavar": "N", "help": "0 by default"},
     "--device": {
         "type": _checked(str, RULES["device"]),
@@ -65,6 +69,56 @@ _OUTPUT: dict[str, Any] = {
 }
 
 
+def _command(
+    commands: Any, name: str, summary: str, example: str, *options: str
+) -> argparse.ArgumentParser:
+    found = commands.add_parser(name, help=summary, description=summary)
+    found.epilog = f"example: {found.prog} {example}"
+    for option in options:
+        found.add_argument(option, **_OPTIONS[option])
+    return found
+
+
+def _add_style(style: argparse.ArgumentParser) -> None:
+    command = partial(
+        _command, style.add_subparsers(dest="action", required=True, metavar="ACTION")
+    )
+    fit = command(
+        "fit",
+        "learn from labelled or rated sentences, or from what `emodist predict` wrote",
+        "scored.csv -o style",
+        *[*_READING, "--encoder", "--vectors", "--seed", "--device"],
+    )
+    fit.add_argument("files", nargs="+", metavar="FILE")
+    fit.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    fit.add_argument(
+        "--method", choices=["infill", "vae"], default="infill", help="vae: the thesis's GRU"
+    )
+    fit.add_argument(
+        "--steps", type=_checked(int, whole(1)), metavar="N", help="by default, to suit the rows"
+    )
+
+    reading = ["--text", "--encoding", "--encoder", "--device", "--raw"]
+    example = "posts.csv --model style"
+    rewrite = command(
+        "rewrite", "say each text in another emotion", f"{example} --to joy", *reading
+    )
+    rewrite.add_argument(
+        "--to", required=True, metavar="MIX", help="a label, or a mix: joy=0.7,surprise=0.3"
+    )
+    rewrite.add_argument(
+        "--strength",
+        type=_checked(float, number("from 0 up", lambda x: 0 <= x < math.inf)),
+        metavar="N",
+        help="1 by default; more changes more words",
+    )
+    encode = command("encode", "give each text's style and content vectors", example, *reading)
+    for each in rewrite, encode:
+        each.add_argument("file", metavar="FILE", help="a table, lines of text, or - for stdin")
+        each.add_argument("--model", **_OPTIONS["--model"], required=True)
+        each.add_argument("-o", "--output", **_OUTPUT)
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="emodist",
@@ -73,13 +127,7 @@ def parser() -> argparse.ArgumentParser:
     )
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, example: str, *options: str) -> argparse.ArgumentParser:
-        found = commands.add_parser(
-            name, help=summary, description=summary, epilog=f"example: emodist {name} {example}"
-        )
-        for option in options:
-            found.add_argument(option, **_OPTIONS[option])
-        return found
+    command = partial(_command, commands)
 
     training = [*_READING, "--encoder", "--vectors", "--seed", "--device"]
     fit = command("fit", "learn from rated texts", "ratings.xlsx more.csv -o model", *training)
@@ -139,6 +187,9 @@ def parser() -> argparse.ArgumentParser:
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--corpus", type=Path, required=True, metavar="FILE")
     init.set_defaults(vectors=None, device="auto", seed=0)
+
+    summary = "separate emotion from content, and rewrite texts in another emotion"
+    _add_style(command("style", summary, "rewrite posts.csv --model style --to joy"))
     return top
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from emodist.cli.common import model_settings, say
 from emodist.cluster import connected
+from emodist.corpus.output import renamed
 from emodist.errors import InputError
 from emodist.scoring.inputs import Input, is_mirror, open_inputs, require_same_columns
 
@@ -28,7 +29,7 @@ def run(options: Namespace) -> None:
     scorer = Scorer(open_model(options.model, model_settings(options)))
     parcel = Parcel.of(options.model, model_settings(options))
     columns = {name for source, _ in inputs for name in source.columns}
-    for name, free in stream.renamed(columns, scorer.labels).items():
+    for name, free in renamed(columns, stream.added_columns(scorer.labels)).items():
         say(f"The input's own column {name!r} is kept as {free!r}.")
     outputs: stream.Outputs = {None: inputs}
     stream.check(outputs, scorer)

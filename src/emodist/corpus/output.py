@@ -33,6 +33,16 @@ def require_writable(target: Path, inputs: Sequence[str], formats: Sequence[str]
         raise InputError(f"{target} is also the input. Write to another file.")
 
 
+def renamed(columns: Iterable[str], added: Iterable[str]) -> dict[str, str]:
+    """New names for the input's own columns that have an added one's."""
+    taken, found = set(columns), {}
+    for name in filter(taken.__contains__, added):
+        found[name] = name
+        while found[name] in taken:
+            found[name] = f"input_{found[name]}"
+    return found
+
+
 def write_table(table: pd.DataFrame, target: Path | None, raw: bool = False) -> None:
     write_parts([table], [table], target, raw)
 

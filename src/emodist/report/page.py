@@ -2,12 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from emodist.evaluation.metrics import METRICS
 from emodist.report.examples import Component, Example
 from emodist.report.plots import colour, curve_svg
 from emodist.report.tables import Results
+
+
+def template(name: str) -> Template:
+    environment = Environment(
+        loader=PackageLoader("emodist.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(name)
 
 
 def render(
@@ -21,15 +32,8 @@ def render(
     components: Sequence[Component] = (),
 ) -> str:
     """`examples` are the `reference` method's. With `components`, it is the paper's study."""
-    environment = Environment(
-        loader=PackageLoader("emodist.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     curve, labels = results.label_curve, results.emotions["label"].unique()
-    return environment.get_template("page.html").render(
+    return template("page.html").render(
         title=title,
         about=about,
         results=results,

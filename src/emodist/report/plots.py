@@ -1,13 +1,16 @@
-"""The label curve as SVG. The same figures give the same bytes."""
+"""Plots as SVG. The same figures give the same bytes."""
 
+from collections.abc import Callable
 from io import StringIO
 
 import pandas as pd
 from matplotlib import colormaps, colors, rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from emodist.report.names import metric_title, row_title
 
+_SIZE = (4, 3.3)
 _STYLE = {
     "svg.fonttype": "none",
     "axes.spines.top": False,
@@ -23,21 +26,30 @@ def colour(number: int, among: int) -> str:
     return colors.to_hex(colormaps["turbo"](number / (among - 1)))
 
 
-def curve_svg(curve: pd.DataFrame, metric: str, size: tuple[float, float] = (4, 3.3)) -> str:
-    """A line a method, in a band of one standard deviation over the splits."""
-    with rc_context({**_STYLE, "svg.hashsalt": metric}):  # type: ignore[dict-item]
+def svg(title: str, draw: Callable[[Axes], None], size: tuple[float, float] = _SIZE) -> str:
+    """What `draw` puts on a pair of axes, over its legend."""
+    with rc_context({**_STYLE, "svg.hashsalt": title}):  # type: ignore[dict-item]
         figure = Figure(size, layout="constrained")
-        axes = figure.add_subplot(xlabel="Labelled rows, %", title=metric_title(metric))
+        draw(axes := figure.add_subplot(title=title))
+        axes.grid(alpha=0.25)
+        figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
+        text = StringIO()
+        figure.savefig(
+            text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        )
+    return "<svg" + text.getvalue().partition("<svg")[2]  # a page has no place for the XML prologue
+
+
+def curve_svg(curve: pd.DataFrame, metric: str, size: tuple[float, float] = _SIZE) -> str:
+    """A line a method, in a band of one standard deviation over the splits."""
+
+    def draw(axes: Axes) -> None:
+        axes.set(xlabel="Labelled rows, %")
         methods = curve.groupby("method", sort=False)
         for number, (method, rows) in enumerate(methods):
             x, mean, spread = rows["label_percent"], rows[metric], rows[f"{metric}_std"]
             shade = colour(number, len(methods))
             axes.plot(x, mean, ".-", color=shade, label=row_title(str(method)))
             axes.fill_between(x, mean - spread, mean + spread, color=shade, alpha=0.18, linewidth=0)
-        axes.grid(alpha=0.25)
-        figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
-        svg = StringIO()
-        figure.savefig(
-            svg, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
-    return "<svg" + svg.getvalue().partition("<svg")[2]  # a page has no place for the XML prologue
+
+    return svg(metric_title(metric), draw, size)

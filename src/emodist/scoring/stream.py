@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from emodist.corpus.output import write_parts
+from emodist.corpus.output import renamed, write_parts
 from emodist.scoring.inputs import Input
 from emodist.scoring.scorer import Scorer
 from emodist.scoring.workers import Promise, Workers
@@ -29,16 +29,6 @@ class _Part(NamedTuple):
 
 def added_columns(labels: list[str]) -> list[str]:
     return [*(f"p_{label}" for label in labels), "dominant", "intensity", "uncertainty"]
-
-
-def renamed(columns: Iterable[str], labels: list[str]) -> dict[str, str]:
-    """New names for the input's own columns that have an added one's."""
-    taken, found = set(columns), {}
-    for name in filter(taken.__contains__, added_columns(labels)):
-        found[name] = name
-        while found[name] in taken:
-            found[name] = f"input_{found[name]}"
-    return found
 
 
 def check(outputs: Outputs, scorer: Scorer) -> None:
@@ -101,4 +91,4 @@ def _joined(cells: pd.DataFrame, numbers: np.ndarray, labels: list[str]) -> pd.D
     dominant = np.where(scored, np.array(labels, object)[mix.argmax(axis=1)], None)
     columns = zip(added_columns(labels), [*shares, dominant, intensity, uncertainty], strict=True)
     added = pd.DataFrame(dict(columns), cells.index)
-    return pd.concat([cells.rename(columns=renamed(cells.columns, labels)), added], axis=1)
+    return pd.concat([cells.rename(columns=renamed(cells.columns, added.columns)), added], axis=1)

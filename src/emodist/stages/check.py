@@ -12,8 +12,8 @@ from emodist.settings import RULES, SEED, Rule, list_of, number, one_of, whole
 from emodist.stages.common import Params, run, writing
 
 _CORPUS = Rule(
-    "a name of small letters, digits and _, other than sources or prior",
-    lambda x: isinstance(x, str) and re.fullmatch(r"(?!(sources|prior)$)[a-z][a-z0-9_]*", x),
+    "a name of small letters, digits and _, other than sources, prior or style",
+    lambda x: isinstance(x, str) and re.fullmatch(r"(?!(sources|prior|style)$)[a-z][a-z0-9_]*", x),
 )
 _PERCENT = number("between 0 and 100", lambda x: 0 < x < 100)
 _BASELINES = list_of(

@@ -5,13 +5,14 @@ import warnings
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
+from emodist.style.measures import word_overlap, words
 from emodist.text.features import Features
 from emodist.text.tokens import split_words
 
@@ -58,3 +59,15 @@ class Judge:
     def _read(self, texts: list[str]) -> csr_array:
         words = self._words.transform(texts)
         return hstack([words, self._features(texts)], "csr") if self._features else words
+
+
+def words_read(train: np.ndarray, seen: list[str], test: np.ndarray, unseen: list[str]) -> float:
+    """The word overlap of a text with what a linear map reads from its vector, told how many."""
+    bag = CountVectorizer(analyzer=words, max_features=3000)
+    present, scaler = bag.fit_transform(seen), StandardScaler().fit(train)
+    train, test = scaler.transform(train), scaler.transform(test)
+    weights = np.linalg.solve(train.T @ train + np.eye(train.shape[1]), (present.T @ train).T)
+    likeliest = np.argsort(-(test @ weights + np.asarray(present.mean(0))))
+    names = bag.get_feature_names_out()
+    read = (names[row[: len(words(x))]] for row, x in zip(likeliest, unseen, strict=True))
+    return word_overlap(unseen, [*map(" ".join, read)])

@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import ArrayLike
+from tqdm import tqdm
 
 from emodist.batches import batches
 from emodist.corpus.scores import MAX_LABELS
+from emodist.corpus.tables import as_string
 from emodist.errors import InputError
 from emodist.estimator import Estimator, as_texts
 from emodist.hardware import pick_device
@@ -23,7 +25,7 @@ from emodist.style.targets import Target, as_mix
 from emodist.style.training import Checkpoint
 
 MIN_LABELLED = 10
-_TEXTS_AT_ONCE = 1 << 12
+_TEXTS_AT_ONCE, _REWRITTEN_AT_ONCE = 1 << 12, 1 << 9
 
 
 class Encoding(NamedTuple):
@@ -47,12 +49,7 @@ class Rewriter(Estimator):
     ) -> Self:
         """`scores` has a column a label, on any scale from 0, or is one label's name a text."""
         check_style_settings(self.get_params())
-        if isinstance(scores, Iterable) and getattr(scores, "ndim", 1) == 1:
-            scores = listed = list(scores)
-            if all(map(pd.api.types.is_scalar, listed)):  # a missing name gives a row of zeros
-                names = pd.Series(listed, dtype=object).map(str, na_action="ignore")
-                scores = pd.get_dummies(names.where(names.str.strip() != ""))
-        return super().fit(texts, scores, unlabelled)
+        return super().fit(texts, _ticked(scores), unlabelled)
 
     def encode(self, texts: Iterable[str]) -> Encoding:
         """Each text's style vector and content vector. A blank's are all 0."""
@@ -65,6 +62,7 @@ class Rewriter(Estimator):
     def rewrite(self, texts: Iterable[str], to: Target) -> list[str]:
         """`to` is a label, or a mix: `{"joy": 0.7, "surprise": 0.3}` or "joy=0.7,surprise=0.3"."""
         self._require_fitted()
+        check_style_settings(self.get_params())
         return self._changed(texts, as_mix(to, self.labels_))
 
     def reconstruct(self, texts: Iterable[str]) -> list[str]:
@@ -74,7 +72,9 @@ class Rewriter(Estimator):
     def _changed(self, texts: Iterable[str], target: np.ndarray | None) -> list[str]:
         texts, wanted = self._checked(texts)
         found: dict[str, str] = {}
-        for some in batches(dict.fromkeys(compress(texts, wanted)), _TEXTS_AT_ONCE, len):
+        distinct = dict.fromkeys(compress(texts, wanted))
+        bar = tqdm(distinct, "Rewriting", unit="text", delay=3, leave=False, disable=None)
+        for some in batches(bar, _REWRITTEN_AT_ONCE, len):
             new = self._reconstruct(some) if target is None else self._rewrite(some, target)
             found.update(zip(some, new, strict=True))
         return [found.get(text, text) for text in texts]
@@ -98,9 +98,9 @@ class Rewriter(Estimator):
         if felt.sum() < MIN_LABELLED or len(labels) > MAX_LABELS:
             raise InputError(
                 f"There are {felt.sum():,} texts with a score above 0 and {len(labels):,} labels. "
-                f"A style model needs at least {MIN_LABELLED} texts and at most {MAX_LABELS} labels."
+                f"A style model needs {MIN_LABELLED} such texts, and at most {MAX_LABELS} labels."
             )
-        if unused := list(compress(labels, ~scores.any(axis=0))):
+        if unused := [x for x, own in zip(labels, scores.T, strict=True) if not own.any()]:
             raise InputError(f"No text has a score above 0 for {', '.join(unused)}.")
         others = [*unlabelled, *compress(texts, ~felt)]
         texts, mixes = list(compress(texts, felt)), scores[felt] / scores[felt].sum(1)[:, None]
@@ -150,3 +150,13 @@ class Rewriter(Estimator):
 
     @abstractmethod
     def _reconstruct(self, texts: list[str]) -> list[str]: ...
+
+
+def _ticked(scores: Any) -> Any:
+    """One name a text becomes a column a label. A missing name gives a row of zeros."""
+    if isinstance(scores, Iterable) and getattr(scores, "ndim", 1) == 1:
+        if isinstance(scores, Mapping | str):
+            return scores
+        if all(map(pd.api.types.is_scalar, scores := list(scores))):
+            return pd.get_dummies(pd.Series([as_string(name).strip() or None for name in scores]))
+    return scores

@@ -30,6 +30,7 @@ RULES = {
     "style_per_label": _FLAG,
     "adversary": one_of("subtract", "entropy", "kernel"),
     "adversary_weight": _WEIGHT,
+    "erase": _FLAG,
     "kl_schedule": one_of("linear", "constant", "cyclic"),
 }
 

@@ -55,8 +55,16 @@ def is_stop_word(word: str) -> bool:
     return word in ENGLISH_STOP_WORDS or "'" in word or word in ("did", "does", "just", "really")
 
 
+def is_title(words: list[str]) -> bool:
+    """Whether They Are Written Like a Headline, where a capital marks no name."""
+    long = [word for word in words if len(word) > 3 and word.isalpha()]
+    return len(long) > 3 and all(word[0].isupper() for word in long)
+
+
 def names_in(words: list[str]) -> list[bool]:
     """Which words have a capital that neither a sentence's start nor shouting explains."""
+    if is_title(words):
+        return [False] * len(words)
     found, starts = [], True
     for word in words:
         capital = word[0].isupper() and not word.isupper() and folded(word)[:2] != "i'"

@@ -3,14 +3,25 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
+from string import capwords
 from typing import NamedTuple
 
 import numpy as np
 
 from emodist.style.infill.lexicon import Lexicon
-from emodist.style.words import folded, is_punctuation, is_spaced, is_stop_word, names_in, spans_of
+from emodist.style.words import (
+    folded,
+    is_plain,
+    is_punctuation,
+    is_spaced,
+    is_stop_word,
+    is_title,
+    names_in,
+    spans_of,
+    words_of,
+)
 
-EMOTIONAL = 0.18  # a word with an effect of this size is style, and not content
+EMOTIONAL = 0.18  # a word with an effect of this size is blanked out when it is in the way
 MAX_BLANKS, MAX_CLAUSE = 4, 6
 SUBJECTS = ("i", "it")
 _ARTICLES = ("a", "an")
@@ -33,6 +44,8 @@ class Frame(NamedTuple):
                 fill = re.sub(r"\bi\b", "I", fill)
             if source.isupper() or (old.isupper() and len(old) > 1):
                 fill = fill.upper()
+            elif is_title(words_of(source)):
+                fill = capwords(fill)
             if not fill or fill[0] in ",'":
                 text = text if fill and is_spaced(source) else text.rstrip(" ")
                 after = after if text else after.lstrip(", ")
@@ -92,7 +105,7 @@ class Sentence:
     def lesson(self, rng: np.random.Generator) -> Frame:
         """A frame to train on: of any kind that a rewrite may try."""
         sizes = np.linalg.norm(self.effects, axis=1) * rng.lognormal(0, 0.3, len(self.effects))
-        marks = self.strongest(sizes, rng.uniform(0.15, 0.6), at_least=1)
+        marks = self.strongest(sizes, EMOTIONAL * 2 ** rng.uniform(-1, 1.75), at_least=1)
         marks = self.widened(marks, rng.choice([0, 0, 1, 2, 3]), rng.choice([0, 0, 0, 1]))
         frame = self.frame(self.clause(marks) if rng.random() < 0.3 else marks)
         # Now and then a blank has nothing in it, or the writer could never delete a word.
@@ -108,8 +121,8 @@ def with_remark(frame: Frame, subject: str) -> Frame:
     """With one more blank, for a short clause at the end: "We won, I was so glad."."""
     source = frame.source
     body, stop = _ENDING.split(frame.kept[-1], 1)[:2]
-    if body and is_punctuation(body[-1]):  # a quotation or a smiley: start a new sentence
-        lead, stop = f"{body}{stop.rstrip()} {subject.title()} ", ""
+    if body.strip() and not is_plain(words_of(body)[-1]):  # a quotation, an address, a smiley
+        lead = f"{body}{stop.rstrip()} {subject.title()} "
     else:
         lead = f"{body}{' , ' if is_spaced(source) else ', '}{'I' if subject == 'i' else subject} "
     if source.islower() or source.isupper():

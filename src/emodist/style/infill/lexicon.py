@@ -12,6 +12,7 @@ from emodist.style.words import folded, is_plain, is_stop_word, words_of
 
 _MIN_COUNT, _MAX_WORDS = 3, 10_000  # of a corpus's own words
 _RIDGE = 10  # after about so many sentences, a word's use counts for more than the word alone
+_PLAIN_EFFECT = 0.6
 
 
 class Lexicon:
@@ -50,4 +51,7 @@ class Lexicon:
         bag = CountVectorizer(analyzer=lambda x: words_of(folded(x)), vocabulary=words, binary=True)
         present = bag.transform(texts).astype(float)
         effects = start + Ridge(_RIDGE).fit(present, styles / unit - present @ start).coef_.T
-        return cls(words, (effects * np.where(stops, 1, np.cbrt(emotional))).astype(np.float32))
+        # A weak effect of a word that is neutral alone is mostly that of its usual company.
+        plain = np.linalg.norm(effects, axis=1, keepdims=True) ** 2 / _PLAIN_EFFECT**2
+        trust = np.where(stops, 1, np.maximum(np.cbrt(emotional), plain).clip(max=1))
+        return cls(words, (effects * trust).astype(np.float32))

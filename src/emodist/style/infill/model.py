@@ -34,7 +34,7 @@ class StyleModel(Rewriter):
     docs/style.md describes the settings.
     """
 
-    movable = "encoder", "writer"
+    movable = "encoder", "writer", "proofreader"
 
     def __init__(
         self,
@@ -122,10 +122,11 @@ class StyleModel(Rewriter):
         )
 
     def frames(self, texts: list[str]) -> list[Frame]:
-        """The texts without their emotional words: what the content vector is made from."""
+        """The texts without the words that lean to a label. Content vectors are made of these."""
         sentences = (Sentence(text, self.lexicon_) for text in texts)
         return [
-            x.frame(x.strongest(np.linalg.norm(x.effects, axis=1), EMOTIONAL)) for x in sentences
+            x.frame(x.strongest(np.linalg.norm(x.effects, axis=1), EMOTIONAL / 2))
+            for x in sentences
         ]
 
     def _pooled(self, texts: list[str]) -> np.ndarray:
@@ -172,9 +173,10 @@ class StyleModel(Rewriter):
         """The folder holds what was learned, and the names of the encoder and the writer."""
         self._require_fitted()
         reader, arrays = self.reader_.contents()
+        proofreader = self.proofreader and storage.findable(self.proofreader)
         about = {
             "labels": self.labels_,
-            "settings": self._settings(),
+            "settings": {**self._settings(), "proofreader": proofreader},
             "reader": reader,
             "writer": {"name": self.writer_.name, "fingerprint": self.writer_.fingerprint},
             "words": self.lexicon_.words,
@@ -194,6 +196,7 @@ class StyleModel(Rewriter):
         cls, about: storage.About, arrays: storage.Arrays, device: str, **moved: Any
     ) -> Self:
         self = cls(**about["settings"], device=device)
+        self.proofreader = moved.get("proofreader", self.proofreader)
         self.labels_, self.history_ = about["labels"], pd.DataFrame(arrays["history"])
         self.reader_ = EmotionModel._restore(about["reader"], arrays, device, moved.get("encoder"))
         self.lexicon_ = Lexicon(about["words"], arrays["lexicon"]["effects"])

@@ -112,9 +112,10 @@ class Writer:
         ]
         wanted = pad_sequence([*map(torch.tensor, places)], True, _IGNORED).to(self.device)
         before, wanted = self._started(wanted[:, :-1].clamp(min=0)), wanted[:, 1:]
-        states = self._decode(before, self._styled(mixes), *self._read(frames), None)[:, 1:]
+        states = self._decode(before, self._styled(mixes), *self._read(frames))[:, 1:]
         real = wanted != _IGNORED
-        return functional.cross_entropy(states[real] @ self._output.T, wanted[real])
+        logits = states[real] @ self._output.T
+        return functional.cross_entropy(logits, wanted[real], reduction="sum") / max(1, len(logits))
 
     def fill(
         self, frames: Sequence[Frame], mixes: np.ndarray, draws: Sequence[int], push: float
@@ -151,7 +152,7 @@ class Writer:
         live = torch.arange(len(blanks), device=self.device)
         before, marks = self._started(written[:, :1]), torch.arange(len(self._marks)).to(live)
         for step in range(_MAX_TOKENS):
-            logits = (self._decode(before, *context, cache)[:, -1] @ self._output.T).float()
+            logits = (self._decode(before, *context, cache=cache)[:, -1] @ self._output.T).float()
             logits[:, : len(marks)].masked_fill_(marks != done[live, None] + 1, -torch.inf)
             pushed = logits + toward[live] @ self._effects.T + noise[step, live % len(draws)]
             chosen = written[live, step] = pushed.argmax(1)
@@ -168,13 +169,13 @@ class Writer:
         return [Filling(self._fills(places, count), total) for places, count, total in found]
 
     def _decode(
-        self, ids: Tensor, style: Tensor, states: Tensor, real: Tensor, cache: object
+        self, ids: Tensor, style: Tensor, states: Tensor, real: Tensor, *, cache: object = None
     ) -> Tensor:
         return self._t5.decoder(
             inputs_embeds=self._t5.shared(ids) + style[:, None],
             encoder_hidden_states=states,
             encoder_attention_mask=real,
-            past_key_values=cache,
+            cache=cache,
             use_cache=cache is not None,
         ).last_hidden_state
 

@@ -12,16 +12,18 @@ from torch import Tensor
 
 from emodist import storage
 from emodist.hardware import pick_device
+from emodist.style.erasure import erasure
 from emodist.style.limits import require_sentences
 from emodist.style.rewriter import Encoding, Rewriter
 from emodist.style.training import Checkpoint, Terms, train
 from emodist.style.vae.lessons import Lessons
 from emodist.style.vae.losses import Losses, kl_share
-from emodist.style.vae.network import EMBEDDING, Network, Shape
+from emodist.style.vae.network import CONTENT, EMBEDDING, Network, Shape
 from emodist.style.vae.vocabulary import RARE, Vocabulary
 from emodist.text.sources import DEFAULT_VECTORS, VectorSource, open_vectors
 
 _WORDS_AT_ONCE = 1 << 13
+_REACH = 1.5  # a rewrite aims past a label's centre, to outweigh what leaks from the content
 _EPOCHS, _MIN_STEPS, _MAX_STEPS = 20, 300, 20_000
 
 
@@ -49,9 +51,10 @@ class StyleVAE(Rewriter):
         style_per_label: bool = False,
         adversary: str = "kernel",
         adversary_weight: float = 30,
+        erase: bool = True,
         kl_schedule: str = "linear",
         kl_weight: float = 0.003,
-        strength: float = 1.5,
+        strength: float = 1.0,
         checkpoint: str | os.PathLike[str] | None = None,
         device: str = "auto",
         random_state: int | None = 0,
@@ -69,6 +72,7 @@ class StyleVAE(Rewriter):
         self.style_per_label = style_per_label
         self.adversary = adversary
         self.adversary_weight = adversary_weight
+        self.erase = erase
         self.kl_schedule = kl_schedule
         self.kl_weight = kl_weight
         self.strength = strength
@@ -106,9 +110,13 @@ class StyleVAE(Rewriter):
             seed=seed,
             checkpoint=checkpoint,
         )
+        style, content = self._encode(texts)
+        if self.erase:
+            centre = content.mean(0, dtype=float)
+            self.network_.map_content(centre, erasure(content - centre, mixes.to_numpy(), CONTENT))
         # Cubed, so that a label's centre is that of its clear cases, even among mixed texts.
         clear = mixes.to_numpy() ** 3
-        centres = (clear / clear.sum(0)).T @ self._encode(texts).style
+        centres = (clear / clear.sum(0)).T @ style
         self.network_.centres.copy_(torch.tensor(centres))
 
     def _network(self, labels: int) -> Network:
@@ -143,7 +151,7 @@ class StyleVAE(Rewriter):
 
     def _rewrite(self, texts: list[str], target: np.ndarray) -> list[str]:
         centres = self.network_.centres
-        wanted = centres.mean(0).lerp(centres.new_tensor(target) @ centres, self.strength)
+        wanted = centres.mean(0).lerp(centres.new_tensor(target) @ centres, _REACH * self.strength)
         return self._decoded(texts, wanted)
 
     def _reconstruct(self, texts: list[str]) -> list[str]:

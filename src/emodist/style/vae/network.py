@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -45,6 +46,15 @@ class Network(nn.Module):
         _, last = self.encoder(nn.functional.dropout(self.embedding(ids), dropout))
         mean, log_variance = self.posterior(torch.cat([last[-2], last[-1]], 1)).float().chunk(2, 1)
         return mean, log_variance
+
+    @torch.no_grad()
+    def map_content(self, centre: np.ndarray, matrix: np.ndarray) -> None:
+        """The content becomes `centre + (content - centre) @ matrix`, for the decoder too."""
+        rows = slice(self.sizes[0], sum(self.sizes))
+        weight, bias = self.posterior.weight[rows], self.posterior.bias[rows]
+        middle, mapping = weight.new_tensor(centre), weight.new_tensor(matrix)
+        weight.copy_(mapping.T @ weight)
+        bias.copy_(middle + (bias - middle) @ mapping)
 
     def label_logits(self, style: Tensor) -> Tensor:
         """With a style vector for each label, a label reads only its own."""

@@ -1,0 +1,121 @@
+"""The report on one corpus of the style study, and the tables that the docs share with it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from sklearn.manifold import TSNE
+
+from emodist.report.page import template
+from emodist.report.plots import colour, svg
+from emodist.report.tables import Cell, Table
+
+MEASURES = {
+    "chance": "Chance",
+    "origin_accuracy": "Label from the source corpus alone",
+    "tfidf_accuracy": "TF-IDF classifier",
+    "supervised_accuracy": "Best supervised classifier",
+    "style_probe": "Style probe",
+    "content_probe": "Content probe",
+    "content_word_overlap": "Words read from the content vector",
+    "frame_probe": "Frame probe",
+    "reconstruction_overlap": "Reconstruction overlap",
+    "transfer_accuracy": "Transfer accuracy",
+    "tfidf_transfer_accuracy": "Transfer accuracy, by TF-IDF",
+    "word_overlap": "Word overlap",
+    "bleu": "BLEU against people's rewrites",
+    "perplexity_ratio": "Perplexity over the sources'",
+    "rare_words_kept": "Rare words kept",
+    "unchanged": "Left unchanged",
+    "only_added_to": "Only added to",
+}
+_EXAMPLES = 30
+
+
+class Run(NamedTuple):
+    metrics: Mapping[str, float]
+    rewrites: pd.DataFrame
+    codes: Mapping[str, np.ndarray]  # style, content and label, of the test rows
+    history: pd.DataFrame
+
+
+def measures_table(columns: Mapping[str, Mapping[str, float]]) -> Table:
+    """A row for each measure that any of the `columns` has."""
+    rows = [
+        [Cell(title), *(_figure(name, found.get(name)) for found in columns.values())]
+        for name, title in MEASURES.items()
+        if any(name in found for found in columns.values())
+    ]
+    return Table(["", *columns], rows)
+
+
+def ablations_table(rows: pd.DataFrame) -> Table:
+    names = (
+        "style_probe content_probe reconstruction_overlap transfer_accuracy word_overlap".split()
+    )
+    body = [
+        [Cell(f"`{row['name']}`"), *(_figure(x, row[x]) for x in [*names, "kl_content"])]
+        for row in rows.to_dict("records")
+    ]
+    return Table(["", *(MEASURES[x] for x in names), "KL of content, nats"], body)
+
+
+def transfer_matrix(rewrites: pd.DataFrame) -> Table:
+    """The share of the rewrites from each label that the judge gives to each target."""
+    hits = rewrites["judged"] == rewrites["target"]
+    shares = hits.groupby([rewrites["label"], rewrites["target"]]).mean().unstack()
+    rows = [[Cell(str(x)), *(_figure("", y) for y in row)] for x, row in shares.iterrows()]
+    return Table(["From", *(f"to {x}" for x in shares.columns)], rows)
+
+
+def render(title: str, about: str, runs: Mapping[str, Run]) -> str:
+    """Every run has rewritten the same rows, so the examples are the same for all."""
+    first = next(iter(runs.values())).rewrites
+    picked = first.sample(min(_EXAMPLES, len(first)), random_state=0).index
+    return template("style.html").render(
+        title=title,
+        about=about,
+        measures=measures_table({name: run.metrics for name, run in runs.items()}),
+        spaces=[_space(x, part, run) for x, run in runs.items() for part in ("style", "content")],
+        curves=[x for name, run in runs.items() for x in _curves(name, run.history)],
+        matrices={name: transfer_matrix(run.rewrites) for name, run in runs.items()},
+        examples=[{name: run.rewrites.loc[row] for name, run in runs.items()} for row in picked],
+    )
+
+
+def _figure(name: str, value: float | None) -> Cell:
+    digits = 1 if name in ("bleu", "kl_content") else 3
+    return Cell("" if pd.isna(value) else f"{value:.{digits}f}")
+
+
+def _space(name: str, part: str, run: Run) -> str:
+    vectors, labels = run.codes[part], run.codes["label"]
+    tsne = TSNE(perplexity=min(30, len(vectors) / 4), init="random", max_iter=500, random_state=0)
+    points, names = tsne.fit_transform(vectors), np.unique(labels)
+
+    def draw(axes: Axes) -> None:
+        axes.set(xticks=[], yticks=[])
+        for number, label in enumerate(names):
+            shade = colour(number, len(names))
+            axes.plot(*points[labels == label].T, ".", ms=4, alpha=0.6, color=shade, label=label)
+
+    return svg(f"{name}: {part}", draw, (5, 4.2))
+
+
+def _curves(name: str, history: pd.DataFrame) -> list[str]:
+    """The default model is not variational, and has only its loss."""
+    means = history.assign(step=history.index).groupby(history.index * 80 // len(history)).mean()
+    plots = {"ELBO, nats a sentence": ["elbo"], "KL, nats a sentence": ["kl_style", "kl_content"]}
+
+    def plot(title: str, terms: list[str]) -> str:
+        def draw(axes: Axes) -> None:
+            axes.set(xlabel="Step")
+            for term in terms:
+                axes.plot(means["step"], means[term], label=term)
+
+        return svg(f"{name}: {title}", draw)
+
+    chosen = plots if "elbo" in means else {"loss, nats a token": ["loss"]}
+    return [plot(*pair) for pair in chosen.items()]

@@ -1,0 +1,1 @@
+"""The style study: separate emotion from content, and rewrite in another emotion."""

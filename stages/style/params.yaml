@@ -1,0 +1,82 @@
+# The style study: `dvc repro stages/style/dvc.yaml`. docs/style.md describes the models' settings.
+
+urls:  # where each corpus is downloaded from, unless the folder in EMODIST_DATA has it
+  yelp_shen: https://raw.githubusercontent.com/shentianxiao/language-style-transfer/f078a9d342705ea62b04dd3ac5926d3467c2ac63/data/yelp
+  yelp_li: https://raw.githubusercontent.com/lijuncen/Sentiment-and-Style-Transfer/14a48fa3f49a5d0020083830901037a4640deab4/data/yelp
+  isear: https://raw.githubusercontent.com/sinmaniphel/py_isear_dataset/948f4cf80161ea28e6dc5bfb4ad729f21ff47723
+  tales: https://raw.githubusercontent.com/GihanMora/emo_detector_new/e040403acd90c2507cb2adbc1d827b20700a1403/datasets
+  crowdflower: https://raw.githubusercontent.com/vidhiJain/Deep-learning-for-sentiment-analysis/9ef62af3f59c9ec95d6e55b1fb7f06ac4538555a/data
+
+# held_out: rows of each label for the test set, and as many for development. With
+# `unify: corpora/unified-dataset.jsonl`, a corpus is taken from Unify Emotion's own file.
+corpora:
+  yelp: {}
+  emotion3: {labels: [anger, joy, sadness], held_out: 300, max_words: 25, seed: 0}
+  emotion6: {labels: [anger, disgust, fear, joy, sadness, surprise], held_out: 100, max_words: 25, seed: 0}
+
+default:  # StyleModel
+  encoder: small
+  writer: google-t5/t5-small
+  proofreader: HuggingFaceTB/SmolLM2-135M
+  steps: 1500
+  strength: 1.0
+  random_state: 0
+
+vectors:
+  source: intfloat/e5-small-v2  # or GloVe: vectors/glove.6B.100d.txt, or glove-wiki-gigaword-100
+  words: 8000  # the most frequent; any others start at random
+
+gru:  # StyleVAE
+  setting: default  # or thesis
+  steps: {yelp: 5000, emotion3: 2500, emotion6: 2000}  # of at most 128 sentences
+  ablation_steps: 500
+
+settings:
+  default:
+    hidden: 256
+    encoder_layers: 1
+    decoder_layers: 1
+    vocabulary: 4000
+    keep_stop_words: true
+    style_per_label: false
+    adversary: kernel
+    adversary_weight: 30
+    erase: true
+    kl_schedule: linear
+    kl_weight: 0.003
+    learning_rate: 0.003
+  thesis:
+    hidden: 100
+    encoder_layers: 8
+    decoder_layers: 6
+    vocabulary: 60000
+    keep_stop_words: false
+    style_per_label: false
+    adversary: subtract
+    adversary_weight: 1
+    erase: false
+    kl_schedule: linear
+    kl_weight: 0.03
+    learning_rate: 0.001
+
+ablations:  # on emotion3; each is a change from settings.default
+  default: {}
+  other_seed: {random_state: 1}
+  adversary_none: {adversary_weight: 0}
+  adversary_subtract: {adversary: subtract, adversary_weight: 1}
+  adversary_entropy: {adversary: entropy, adversary_weight: 1}
+  no_erasure: {erase: false}
+  style_per_label: {style_per_label: true}
+  kl_constant: {kl_schedule: constant}
+  kl_cyclic: {kl_schedule: cyclic}
+  kl_tenfold: {kl_weight: 0.03}
+  full_vocabulary: {vocabulary: 60000}
+  no_stop_words: {keep_stop_words: false}
+  thesis_depth: {hidden: 100, encoder_layers: 8, decoder_layers: 6}
+  thesis: {setting: thesis}
+
+evaluate:
+  judge: sentence-transformers/all-MiniLM-L6-v2  # with TF-IDF; no style model uses it
+  language_model: distilbert/distilgpt2  # for perplexity
+  max_rows: 20000  # of the training rows, for the judge and the probes
+  targets: 2  # other labels that each test row is rewritten in
