@@ -71,6 +71,7 @@ stages:
         - src/emodist/style/infill/frames.py
         - src/emodist/style/infill/lexicon.py
         - src/emodist/style/infill/model.py
+        - src/emodist/style/infill/phrasebook.py
         - src/emodist/style/infill/search.py
         - src/emodist/style/infill/writer.py
         - src/emodist/style/limits.py
@@ -146,6 +147,7 @@ stages:
         - src/emodist/style/infill/frames.py
         - src/emodist/style/infill/lexicon.py
         - src/emodist/style/infill/model.py
+        - src/emodist/style/infill/phrasebook.py
         - src/emodist/style/infill/search.py
         - src/emodist/style/infill/writer.py
         - src/emodist/style/limits.py
@@ -324,6 +326,7 @@ stages:
         - src/emodist/style/infill/frames.py
         - src/emodist/style/infill/lexicon.py
         - src/emodist/style/infill/model.py
+        - src/emodist/style/infill/phrasebook.py
         - src/emodist/style/infill/search.py
         - src/emodist/style/infill/writer.py
         - src/emodist/style/limits.py
@@ -509,6 +512,7 @@ stages:
       - src/emodist/style/infill/frames.py
       - src/emodist/style/infill/lexicon.py
       - src/emodist/style/infill/model.py
+      - src/emodist/style/infill/phrasebook.py
       - src/emodist/style/infill/search.py
       - src/emodist/style/infill/writer.py
       - src/emodist/style/limits.py

@@ -28,8 +28,8 @@ vectors:
 
 gru:  # StyleVAE
   setting: default  # or thesis
-  steps: {yelp: 5000, emotion3: 2500, emotion6: 2000}  # of at most 128 sentences
-  ablation_steps: 500
+  steps: {yelp: 4000, emotion3: 2000, emotion6: 1500}  # of at most 128 sentences
+  ablation_steps: 400
 
 settings:
   default:

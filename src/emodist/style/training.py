@@ -90,6 +90,9 @@ def train(
 ) -> pd.DataFrame:
     """Adam, with a short warm-up and a fall to 0 over the second half. A row of terms a step."""
     optimiser = torch.optim.Adam(weights, learning_rate, betas=(0.9, 0.98), fused=True)
+    if checkpoint:  # other word vectors give other weights to start from
+        start = (x.detach().cpu().numpy().tobytes() for x in weights)
+        checkpoint = Checkpoint.of(checkpoint.path, [checkpoint.identity.encode(), *start])
     history = checkpoint.restore(optimiser) if checkpoint else []
     saved, done = time.monotonic(), len(history)
     bar = {"initial": done, "total": steps, "delay": 3, "leave": False, "disable": None}

@@ -8,7 +8,7 @@ from emodist.style.pretrained import LanguageModel
 from emodist.style.words import bare_words, folded, is_stop_word, words_of
 
 _PER_NAT_OF_FILL, _PER_NAT_OF_SENTENCE = 0.05, 0.13
-_PER_WORD, _PER_TOPIC, _PER_LOSS, _PER_REMARK = 0.03, 0.35, 0.15, 0.15
+_PER_WORD, _PER_TOPIC, _PER_LOSS, _PER_REMARK = 0.03, 0.5, 0.15, 0.15
 _NATS_PER_TOKEN = 3  # of ordinary English; without this allowance, deleting would always pay
 
 

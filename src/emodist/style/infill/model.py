@@ -13,6 +13,7 @@ import torch
 from emodist import storage
 from emodist.errors import InputError
 from emodist.hardware import pick_device
+from emodist.style.infill import phrasebook
 from emodist.style.infill.content import Eraser
 from emodist.style.infill.frames import EMOTIONAL, Frame, Sentence
 from emodist.style.infill.lexicon import Lexicon
@@ -23,8 +24,9 @@ from emodist.style.rewriter import Encoding, Rewriter
 from emodist.style.training import Checkpoint, Terms, train
 from emodist.transfer.model import EmotionModel
 
+_MIN_ROWS = 1200  # the phrasebook makes up any fewer
 _MAX_ROWS, _MAX_ERASED = 60_000, 20_000  # samples of so many stand for any more
-_EPOCHS, _MIN_STEPS, _MAX_STEPS = 3, 40, 1500
+_EPOCHS, _MAX_STEPS = 3, 1500
 _language_model = lru_cache(maxsize=1)(LanguageModel)
 
 
@@ -75,9 +77,10 @@ class StyleModel(Rewriter):
         texts, mixes = [texts[row] for row in rows], mixes.iloc[rows]
         room = min(_MAX_ROWS - len(texts), max(len(texts), _MAX_ROWS // 6))
         everything = texts + [unlabelled[row] for row in rng.permutation(len(unlabelled))[:room]]
+        everything += phrasebook.sentences(_MIN_ROWS - len(everything), rng)
 
         everything, read = self._learn_to_read(everything, mixes, seed)
-        common = self.writer_.common_words()
+        common = self.writer_.common_words() + phrasebook.WORDS
         self.lexicon_ = Lexicon.learn(everything, _style(read), common, self._style)
         self._learn_to_write(everything, read, seed, checkpoint)
         some = texts[:_MAX_ERASED]
@@ -115,7 +118,7 @@ class StyleModel(Rewriter):
         self.history_ = train(
             terms_at,
             list(self.writer_.learned.parameters()),
-            steps=self.steps or min(max(wanted, _MIN_STEPS), _MAX_STEPS),
+            steps=self.steps or min(wanted + 1, _MAX_STEPS),
             learning_rate=self.learning_rate,
             seed=seed,
             checkpoint=checkpoint,
