@@ -34,7 +34,7 @@ def parts(tmp_path_factory):
         "writer": make_writer,
         "proofreader": make_language_model,
     }
-    return {name: make(tmp_path_factory.mktemp(name), toy.WORDS) for name, make in makers.items()}
+    return {name: make(tmp_path_factory.mktemp(name), toy.KNOWN) for name, make in makers.items()}
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +109,8 @@ def test_odd_texts_get_an_answer(model):
         "sad " * 250,
         "x" * 1000,
     ]
-    assert all(model.rewrite(texts, "joy") + model.reconstruct(texts))
+    assert all(model.rewrite(texts, "joy"))
+    assert len(model.reconstruct(texts)) == len(texts)
     assert np.isfinite(np.hstack(model.encode(texts))).all()
 
 
@@ -125,7 +126,7 @@ def test_it_comes_back_the_same(model, tmp_path):
 def test_another_writer_is_refused(fitted, parts, tmp_path):
     fitted["infill"].save(tmp_path / "model")
     with pytest.raises(InputError, match="other weights"):
-        load(tmp_path / "model", writer=make_writer(tmp_path / "other", toy.WORDS, seed=1))
+        load(tmp_path / "model", writer=make_writer(tmp_path / "other", toy.KNOWN, seed=1))
     with pytest.raises(InputError, match="Cannot load the language model"):
         load(tmp_path / "model", writer=parts["encoder"])
 

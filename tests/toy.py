@@ -5,6 +5,7 @@ from itertools import chain, cycle, product
 import numpy as np
 import pandas as pd
 
+from emodist.style.infill import phrasebook
 from emodist.text.vectors import WordTable
 
 FEELINGS = {"anger": ["furious", "angry"], "joy": ["glad", "happy"], "sadness": ["sad", "gloomy"]}
@@ -13,6 +14,7 @@ WHAT = "letter garden train dinner window concert".split()
 WHERE = "town school church harbour market castle".split()
 WHEN = "today tonight yesterday lately early late".split()
 WORDS = [*"the was about at i it".split(), *WHO, *WHAT, *WHERE, *WHEN, *chain(*FEELINGS.values())]
+KNOWN = sorted({*WORDS, *phrasebook.WORDS})  # to the tiny pretrained models
 
 
 def rows():

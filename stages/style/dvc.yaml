@@ -300,6 +300,7 @@ stages:
       deps:
         - data/style/${key}/rows.parquet
         - data/style/${key}/gru
+        - src/emodist/style/vae
         - src/emodist/__init__.py
         - src/emodist/batches.py
         - src/emodist/corpus/__init__.py
@@ -486,6 +487,7 @@ stages:
     deps:
       - data/style/emotion3/rows.parquet
       - data/style/emotion3/ablations
+      - src/emodist/style/vae
       - src/emodist/__init__.py
       - src/emodist/batches.py
       - src/emodist/corpus/__init__.py

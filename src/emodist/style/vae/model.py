@@ -166,7 +166,7 @@ class StyleVAE(Rewriter):
                 codes[:, : len(style)] = style
             written = self.network_.generate(codes, (ids == RARE).sum(0), len(ids) + 5)
             for row, words in zip(rows, written.tolist(), strict=True):
-                found[row] = self.vocabulary_.write(words, texts[row]) or texts[row]
+                found[row] = self.vocabulary_.write(words, texts[row])
         return found
 
     def save(self, folder: str | os.PathLike[str]) -> None:

@@ -76,6 +76,8 @@ class Network(nn.Module):
             top, state = self.decoder(inputs[None], state)
             logits = self.output(top[0])
             logits[:, RARE].masked_fill_(rare == 0, -torch.inf)
+            if len(found) == 1:  # a sentence has a word
+                logits[:, END] = -torch.inf
             found.append(logits.argmax(1).masked_fill(ended, END))
             ended, rare = found[-1] == END, rare - (found[-1] == RARE).long()
         return torch.stack(found[1:], 1)
