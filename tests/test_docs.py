@@ -9,6 +9,7 @@ import pytest
 from imports import ROOT
 
 from docs.generate import generated
+from emodist import StyleModel, StyleVAE
 from emodist.cli.main import main, parser
 from emodist.evaluation.metrics import METRICS
 from emodist.report.published import PUBLISHED
@@ -49,7 +50,13 @@ def test_every_setting_and_option_is_documented():
     for section, rules in SCHEMA.items():
         for name in rules if isinstance(rules, dict) else [""]:
             assert f"| `{section}.{name}".rstrip(".") in page("docs/settings.md")
-    for command in parser()._subparsers._group_actions[0].choices.values():
+    for model in StyleModel(), StyleVAE():
+        assert all(f"`{name}`" in page("docs/style.md") for name in model.get_params())
+    commands = parser()._subparsers._group_actions[0].choices
+    for command in (
+        *commands.values(),
+        *commands["style"]._subparsers._group_actions[0].choices.values(),
+    ):
         for option in set(re.findall(r"--[a-z]+", command.format_usage())):
             assert option in page("docs/commands.md")
 

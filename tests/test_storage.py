@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from tiny import make_encoder
+from tiny import make_encoder, make_writer
 
 from emodist import EDLMeta, EmotionModel, InputError, load
 from emodist.text.tokens import tokenize
@@ -34,9 +34,14 @@ def test_it_comes_back_the_same_and_can_be_saved_again(model, texts, tmp_path):
 
 @pytest.mark.parametrize("name", sorted(folder.name for folder in SAVED.iterdir()))
 def test_a_model_from_an_earlier_release_gives_what_it_gave(name, tmp_path):
-    moved = {"encoder": make_encoder(tmp_path, WORDS)} if name.startswith("transfer") else {}
+    needs = {
+        "transfer": {"encoder": make_encoder},
+        "style": {"encoder": make_encoder, "writer": make_writer},
+    }
+    moved = {x: make(tmp_path / x, WORDS) for x, make in needs.get(name.split("-")[0], {}).items()}
     expected = json.loads((SAVED / name / "expected.json").read_text())
-    found = load(SAVED / name, device="cpu", **moved).predict(list(expected))
+    model, texts = load(SAVED / name, device="cpu", **moved), list(expected)
+    found = np.hstack(model.encode(texts)) if name.startswith("style") else model.predict(texts)
     # Another CPU may round a number to the next of its 8 bits.
     np.testing.assert_allclose(found, list(expected.values()), atol=5e-3 if "8" in name else 1e-4)
 
