@@ -28,7 +28,7 @@ vectors:
 
 gru:  # StyleVAE
   setting: default  # or thesis
-  steps: {yelp: 4000, emotion3: 2000, emotion6: 1500}  # of at most 128 sentences
+  steps: {yelp: 3000, emotion3: 2000, emotion6: 1000}  # of at most 128 sentences
   ablation_steps: 400
 
 settings:
