@@ -88,7 +88,8 @@ def test_a_network_has_python_ldls_layers_and_loss(method, theirs):
     model, rows, wanted = fitted(method), torch.tensor(X), torch.tensor(Y)
     other = getattr(ldl, theirs)(n_hidden=len(model.weights_[1])).fit(X, Y, epochs=1)
     other.set_weights([part.detach().numpy() for part in model.weights_])
-    np.testing.assert_allclose(model.predict(NAMES), other.predict(rows.float()), atol=1e-5)
+    # Theirs is float32, whose rounding passes 1e-5 on some CPUs.
+    np.testing.assert_allclose(model.predict(NAMES), other.predict(rows.float()), atol=1e-4)
 
     loss = other.loss_function(wanted.float(), other._call(rows.float()))
     expected = torch.autograd.grad(loss, [v.value for v in other.trainable_variables])
