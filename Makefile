@@ -7,7 +7,7 @@ COMPILE := -.venv/bin/python -W ignore -m compileall -qq -j0 -x /tests/ .venv/li
 # The install keeps a copy of the last three, for `emodist init`.
 INSTALLED := pyproject.toml constraints.txt dvc.yaml params.yaml stages/paper/dvc.yaml
 
-.PHONY: run test deps docs priors
+.PHONY: run test stale docs priors
 
 run: .venv/.for-run
 	.venv/bin/dvc repro report@sample
@@ -19,13 +19,14 @@ test: .venv/.for-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-# The lists of source files in each dvc.yaml.
-deps: .venv/.for-run
-	PYTHONPATH=. .venv/bin/python tests/imports.py
+# The stages whose committed lock is not that of this code and these settings.
+stale: .venv/.for-run
+	@.venv/bin/python -m emodist.stages.stale
 
-# The tables and the figure that the docs take from metrics/.
+# The tables and the figure that the docs take from metrics/ and benchmarks/results/.
 docs: .venv/.for-run
 	.venv/bin/python -m docs.generate
 

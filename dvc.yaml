@@ -1,58 +1,36 @@
-# A stage's deps are its input artifacts, then exactly the source files that it imports.
-# `make deps` rewrites those lists. stages/paper/dvc.yaml has the slow stages.
+# EDL-Meta and its baselines, from a corpus to the paper's tables. stages/README.md maps the paper to
+# these stages. A stage's first dependency is the fingerprint of its code.
 stages:
-  check:
+  sources:  # fingerprint the code of each stage and method
+    cmd: python -m emodist.stages.sources
+    deps:
+      - src/emodist
+    outs:
+      - data/sources
+
+  check:  # refuse a bad setting before any work
     cmd: python -m emodist.stages.check
     params:
       - params.yaml:
     deps:
-      - src/emodist/__init__.py
-      - src/emodist/baselines/__init__.py
-      - src/emodist/errors.py
-      - src/emodist/settings.py
-      - src/emodist/stages/__init__.py
-      - src/emodist/stages/check.py
-      - src/emodist/stages/common.py
+      - data/sources/stages/check
     outs:
       - data/params.checked
 
-  sources:
-    cmd: python -m emodist.stages.sources
-    deps:
-      - src/emodist
-      - src/emodist/__init__.py
-      - src/emodist/baselines/__init__.py
-      - src/emodist/errors.py
-      - src/emodist/stages/__init__.py
-      - src/emodist/stages/common.py
-      - src/emodist/stages/imports.py
-      - src/emodist/stages/sources.py
-    outs:
-      - data/sources
-
-  fetch:
+  fetch:  # the corpus's raw files
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.fetch ${item}
       params:
         - fetch
       deps:
+        - data/sources/stages/fetch
         - data/params.checked
         - corpora
-        - src/emodist/corpus/model_labelled_sample.csv
-        - src/emodist/__init__.py
-        - src/emodist/corpus/__init__.py
-        - src/emodist/corpus/download.py
-        - src/emodist/corpus/sample.py
-        - src/emodist/corpus/semeval.py
-        - src/emodist/errors.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/fetch.py
       outs:
         - data/${item}/raw
 
-  normalise:
+  normalise:  # scores to distributions, and the splits (sections 3.1 and 5.1.2)
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.normalise ${item}
@@ -62,152 +40,66 @@ stages:
         - normalise.labelled_percent.${item}
         - normalise.seeds
       deps:
+        - data/sources/stages/normalise
         - data/${item}/raw
-        - src/emodist/__init__.py
-        - src/emodist/batches.py
-        - src/emodist/corpus/__init__.py
-        - src/emodist/corpus/columns.py
-        - src/emodist/corpus/delimited.py
-        - src/emodist/corpus/download.py
-        - src/emodist/corpus/emotion_words.py
-        - src/emodist/corpus/header.py
-        - src/emodist/corpus/lines.py
-        - src/emodist/corpus/ratings.py
-        - src/emodist/corpus/reading.py
-        - src/emodist/corpus/repeats.py
-        - src/emodist/corpus/sample.py
-        - src/emodist/corpus/scores.py
-        - src/emodist/corpus/semeval.py
-        - src/emodist/corpus/tables.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/normalise.py
       outs:
         - data/${item}/texts.parquet
         - data/${item}/ratings.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
 
-  vectors:
+  vectors:  # the word vectors that the CNN reads
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.vectors ${item}
       params:
         - vectors.${item}
       deps:
+        - data/sources/stages/vectors
         - data/${item}/texts.parquet
         - vectors
-        - src/emodist/__init__.py
-        - src/emodist/batches.py
-        - src/emodist/corpus/__init__.py
-        - src/emodist/corpus/download.py
-        - src/emodist/corpus/semeval.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/hardware.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/vectors.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/encoder.py
-        - src/emodist/text/encoder_vectors.py
-        - src/emodist/text/pieces.py
-        - src/emodist/text/sources.py
-        - src/emodist/text/tokens.py
-        - src/emodist/text/vector_files.py
-        - src/emodist/text/vectors.py
       outs:
         - data/${item}/vectors.npz
 
-  tensor:
+  tensor:  # word co-occurrences in each sentence (section 4.2.1)
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.tensor ${item}
       params:
         - tensor
       deps:
+        - data/sources/stages/tensor
         - data/${item}/texts.parquet
-        - src/emodist/__init__.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/tensor.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/tensor.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/tokens.py
       outs:
         - data/${item}/tensor.npz
 
-  decompose:
+  decompose:  # sentence embeddings by CP decomposition (equation 1)
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.decompose ${item}
       params:
         - decompose
       deps:
+        - data/sources/stages/decompose
         - data/${item}/tensor.npz
-        - src/emodist/__init__.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/cp.py
-        - src/emodist/meta/tensor.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/decompose.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/tokens.py
-        - src/emodist/text/vectors.py
       outs:
         - data/${item}/decomposition.npz
 
-  tasks:
+  tasks:  # each sentence's K nearest labelled neighbours
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.tasks ${item}
       params:
         - tasks
       deps:
+        - data/sources/stages/tasks
         - data/${item}/decomposition.npz
         - data/${item}/splits.npz
-        - src/emodist/__init__.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/seeds.py
-        - src/emodist/meta/tasks.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/tasks.py
       outs:
         - data/${item}/tasks.npz
         - data/${item}/neighbours.npz
 
-  meta_train:
+  meta_train:  # MAML (equations 2 and 3)
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.meta_train ${item}
@@ -216,40 +108,16 @@ stages:
         - meta_train
         - device
       deps:
+        - data/sources/stages/meta_train
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
         - data/${item}/vectors.npz
         - data/${item}/tasks.npz
-        - src/emodist/__init__.py
-        - src/emodist/cluster.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/hardware.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/cnn.py
-        - src/emodist/meta/convolved.py
-        - src/emodist/meta/forms.py
-        - src/emodist/meta/gram.py
-        - src/emodist/meta/maml.py
-        - src/emodist/meta/seeds.py
-        - src/emodist/meta/sentences.py
-        - src/emodist/meta/tasks.py
-        - src/emodist/meta/training.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/meta_train.py
-        - src/emodist/stages/spread.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/tokens.py
       outs:
         - data/${item}/meta_learners.npz
 
-  adapt:
+  adapt:  # tune on a test sentence's neighbours, and predict (equation 4)
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.adapt ${item}
@@ -259,42 +127,20 @@ stages:
         - meta_train.inner_rate
         - device
       deps:
+        - data/sources/stages/adapt
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
         - data/${item}/vectors.npz
         - data/${item}/neighbours.npz
         - data/${item}/meta_learners.npz
-        - src/emodist/__init__.py
-        - src/emodist/cluster.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/hardware.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/adaptation.py
-        - src/emodist/meta/cnn.py
-        - src/emodist/meta/forms.py
-        - src/emodist/meta/gram.py
-        - src/emodist/meta/seeds.py
-        - src/emodist/meta/sentences.py
-        - src/emodist/meta/sgd.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/adapt.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/spread.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/tokens.py
       outs:
         - data/${item}/predictions/edl_meta.parquet
       metrics:
         - metrics/${item}/edl_meta.json:
             cache: false
 
-  edl_cnn:
+  edl_cnn:  # the same CNN without meta-learning
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.edl_cnn ${item}
@@ -303,45 +149,11 @@ stages:
         - edl_cnn
         - device
       deps:
+        - data/sources/stages/edl_cnn
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
         - data/${item}/vectors.npz
-        - src/emodist/__init__.py
-        - src/emodist/baselines/__init__.py
-        - src/emodist/baselines/edl_cnn.py
-        - src/emodist/batches.py
-        - src/emodist/cluster.py
-        - src/emodist/corpus/__init__.py
-        - src/emodist/corpus/scores.py
-        - src/emodist/errors.py
-        - src/emodist/estimator.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/hardware.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/cnn.py
-        - src/emodist/meta/forms.py
-        - src/emodist/meta/gram.py
-        - src/emodist/meta/seeds.py
-        - src/emodist/meta/sentences.py
-        - src/emodist/meta/sgd.py
-        - src/emodist/settings.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/edl_cnn.py
-        - src/emodist/stages/spread.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/encoder.py
-        - src/emodist/text/encoder_vectors.py
-        - src/emodist/text/pieces.py
-        - src/emodist/text/sources.py
-        - src/emodist/text/tokens.py
-        - src/emodist/text/vector_files.py
-        - src/emodist/text/vectors.py
       outs:
         - data/${item}/cnn_learners.npz
         - data/${item}/features/edl_cnn.npz
@@ -350,7 +162,7 @@ stages:
         - metrics/${item}/edl_cnn.json:
             cache: false
 
-  encode:
+  encode:  # the default model's sentence embeddings
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.encode ${item}
@@ -358,38 +170,12 @@ stages:
         - transfer
         - device
       deps:
+        - data/sources/stages/encode
         - data/${item}/texts.parquet
-        - src/emodist/transfer/priors
-        - src/emodist/__init__.py
-        - src/emodist/batches.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/files.py
-        - src/emodist/hardware.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/encode.py
-        - src/emodist/storage.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/bert_graph.py
-        - src/emodist/text/encoder.py
-        - src/emodist/text/hub.py
-        - src/emodist/text/language.py
-        - src/emodist/text/pieces.py
-        - src/emodist/text/quantised.py
-        - src/emodist/text/static.py
-        - src/emodist/transfer/__init__.py
-        - src/emodist/transfer/backbone.py
-        - src/emodist/transfer/emotions.py
-        - src/emodist/transfer/prior.py
       outs:
         - data/${item}/features/transfer.npz
 
-  baseline:
+  baseline:  # each other method
     matrix:
       corpus: ${corpora}
       method: ${baselines}
@@ -400,58 +186,19 @@ stages:
       - edl_cnn
       - device
     deps:
+      - data/sources/${item.method}
       - data/${item.corpus}/texts.parquet
       - data/${item.corpus}/distributions.parquet
       - data/${item.corpus}/splits.npz
       - data/${item.corpus}/vectors.npz
       - data/${item.corpus}/features
-      - data/sources/${item.method}
-      - src/emodist/__init__.py
-      - src/emodist/baselines/__init__.py
-      - src/emodist/baselines/edl_cnn.py
-      - src/emodist/batches.py
-      - src/emodist/cluster.py
-      - src/emodist/corpus/__init__.py
-      - src/emodist/corpus/scores.py
-      - src/emodist/errors.py
-      - src/emodist/estimator.py
-      - src/emodist/evaluation/__init__.py
-      - src/emodist/evaluation/metrics.py
-      - src/emodist/evaluation/scores.py
-      - src/emodist/evaluation/splits.py
-      - src/emodist/hardware.py
-      - src/emodist/meta/__init__.py
-      - src/emodist/meta/cnn.py
-      - src/emodist/meta/forms.py
-      - src/emodist/meta/gram.py
-      - src/emodist/meta/seeds.py
-      - src/emodist/meta/sentences.py
-      - src/emodist/meta/sgd.py
-      - src/emodist/settings.py
-      - src/emodist/stages/__init__.py
-      - src/emodist/stages/artifacts.py
-      - src/emodist/stages/baseline.py
-      - src/emodist/stages/common.py
-      - src/emodist/stages/estimators.py
-      - src/emodist/stages/fitting.py
-      - src/emodist/stages/spread.py
-      - src/emodist/text/__init__.py
-      - src/emodist/text/doc2vec.py
-      - src/emodist/text/encoder.py
-      - src/emodist/text/encoder_vectors.py
-      - src/emodist/text/features.py
-      - src/emodist/text/pieces.py
-      - src/emodist/text/sources.py
-      - src/emodist/text/tokens.py
-      - src/emodist/text/vector_files.py
-      - src/emodist/text/vectors.py
     outs:
       - data/${item.corpus}/predictions/${item.method}.parquet
     metrics:
       - metrics/${item.corpus}/${item.method}.json:
           cache: false
 
-  evaluate:
+  evaluate:  # Table 1
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.evaluate ${item}
@@ -460,27 +207,16 @@ stages:
         - paper.corpora
         - paper.baselines
       deps:
+        - data/sources/stages/evaluate
         - data/${item}/ratings.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
         - data/${item}/predictions
-        - src/emodist/__init__.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/report/__init__.py
-        - src/emodist/report/summaries.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/evaluate.py
       outs:
         - data/${item}/results/methods.parquet
         - data/${item}/results/emotions.parquet
 
-  curve:
+  curve:  # Figure 3
     matrix:
       corpus: ${corpora}
       method: ${curve.methods}
@@ -495,68 +231,17 @@ stages:
       - adapt
       - device
     deps:
+      - data/sources/stages/curve/${item.method}
       - data/${item.corpus}/texts.parquet
       - data/${item.corpus}/distributions.parquet
       - data/${item.corpus}/splits.npz
       - data/${item.corpus}/vectors.npz
       - data/${item.corpus}/decomposition.npz
       - data/${item.corpus}/features
-      - data/sources/${item.method}
-      - src/emodist/__init__.py
-      - src/emodist/baselines/__init__.py
-      - src/emodist/baselines/edl_cnn.py
-      - src/emodist/batches.py
-      - src/emodist/cluster.py
-      - src/emodist/corpus/__init__.py
-      - src/emodist/corpus/scores.py
-      - src/emodist/errors.py
-      - src/emodist/estimator.py
-      - src/emodist/evaluation/__init__.py
-      - src/emodist/evaluation/metrics.py
-      - src/emodist/evaluation/scores.py
-      - src/emodist/evaluation/splits.py
-      - src/emodist/files.py
-      - src/emodist/hardware.py
-      - src/emodist/meta/__init__.py
-      - src/emodist/meta/adaptation.py
-      - src/emodist/meta/cnn.py
-      - src/emodist/meta/convolved.py
-      - src/emodist/meta/cp.py
-      - src/emodist/meta/embeddings.py
-      - src/emodist/meta/forms.py
-      - src/emodist/meta/gram.py
-      - src/emodist/meta/maml.py
-      - src/emodist/meta/model.py
-      - src/emodist/meta/seeds.py
-      - src/emodist/meta/sentences.py
-      - src/emodist/meta/sgd.py
-      - src/emodist/meta/tasks.py
-      - src/emodist/meta/tensor.py
-      - src/emodist/meta/training.py
-      - src/emodist/settings.py
-      - src/emodist/stages/__init__.py
-      - src/emodist/stages/artifacts.py
-      - src/emodist/stages/common.py
-      - src/emodist/stages/curve.py
-      - src/emodist/stages/estimators.py
-      - src/emodist/stages/fitting.py
-      - src/emodist/stages/meta_estimators.py
-      - src/emodist/stages/spread.py
-      - src/emodist/storage.py
-      - src/emodist/text/__init__.py
-      - src/emodist/text/doc2vec.py
-      - src/emodist/text/encoder.py
-      - src/emodist/text/encoder_vectors.py
-      - src/emodist/text/features.py
-      - src/emodist/text/pieces.py
-      - src/emodist/text/sources.py
-      - src/emodist/text/tokens.py
-      - src/emodist/text/vector_files.py
-      - src/emodist/text/vectors.py
     outs:
       - data/${item.corpus}/results/curve/${item.method}.parquet
 
-  compare:
+  compare:  # means and paired differences
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.compare ${item}
@@ -566,21 +251,8 @@ stages:
         - paper.corpora
         - paper.neighbours
       deps:
+        - data/sources/stages/compare
         - data/${item}/results
-        - src/emodist/__init__.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/paired.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/report/__init__.py
-        - src/emodist/report/comparisons.py
-        - src/emodist/report/summaries.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/compare.py
       outs:
         - metrics/${item}/comparisons.csv:
             cache: false
@@ -594,11 +266,12 @@ stages:
             x: label_percent
             y: kl
 
-  report:
+  report:  # one HTML page
     foreach: ${corpora}
     do:
       cmd: python -m emodist.stages.report ${item}
       deps:
+        - data/sources/stages/report
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
@@ -608,30 +281,5 @@ stages:
         - metrics/${item}/comparisons.csv
         - metrics/${item}/emotions.csv
         - metrics/${item}/label_curve.csv
-        - src/emodist/report/page.html
-        - src/emodist/report/parts.html
-        - src/emodist/__init__.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/cp.py
-        - src/emodist/meta/tensor.py
-        - src/emodist/report/__init__.py
-        - src/emodist/report/examples.py
-        - src/emodist/report/names.py
-        - src/emodist/report/page.py
-        - src/emodist/report/plots.py
-        - src/emodist/report/published.py
-        - src/emodist/report/tables.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/report.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/tokens.py
-        - src/emodist/text/vectors.py
       outs:
         - data/${item}/report.html

@@ -1,1 +1,1 @@
-"""Timings, each against its peer in the same run. docs/speed.md has the figures."""
+"""Timings, each against its peer in the same run. `make docs` puts results/ into the docs."""

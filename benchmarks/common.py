@@ -1,14 +1,20 @@
-"""Corpora to time on, and a stopwatch."""
+"""Corpora to time on, a stopwatch, and the record of a benchmark's table."""
 
-import argparse
+import json
+import os
+import platform
+import re
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from emodist.text.vectors import WordTable, WordVectors
+
+RESULTS = Path(__file__).with_name("results")
 
 T = TypeVar("T")
 
@@ -29,7 +35,9 @@ def synthetic(sentences: int, mean_length: int = 7) -> Corpus:
     texts = [" ".join(text) for text in np.split(drawn, lengths.cumsum()[:-1])]
     matrix = rng.normal(scale=0.17, size=(vocabulary, 300)).astype(np.float32)
     distributions = rng.dirichlet(np.full(6, 0.5), sentences)
-    return Corpus(np.array(texts, object), distributions, WordTable.of(words.tolist(), matrix))
+    return Corpus(
+        np.array(texts, object), distributions, WordTable.from_words(words.tolist(), matrix)
+    )
 
 
 def semeval() -> Corpus:
@@ -39,21 +47,7 @@ def semeval() -> Corpus:
     folder = Path("data/semeval")
     texts = pd.read_parquet(folder / "texts.parquet")["text"].to_numpy()
     distributions = pd.read_parquet(folder / "distributions.parquet").to_numpy()
-    return Corpus(texts, distributions, WordTable.of(**np.load(folder / "vectors.npz")))
-
-
-def parser(description: str | None) -> argparse.ArgumentParser:
-    """Its `corpus` is a function that loads SemEval, or makes 1,250 synthetic texts."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument(
-        "--semeval",
-        dest="corpus",
-        action="store_const",
-        const=semeval,
-        default=lambda: synthetic(1250),
-        help="time on SemEval-2007, not on synthetic text",
-    )
-    return parser
+    return Corpus(texts, distributions, WordTable.from_words(**np.load(folder / "vectors.npz")))
 
 
 def timed(job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
@@ -64,3 +58,32 @@ def timed(job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
         result = job()
         seconds.append(time.perf_counter() - start)
     return float(np.median(seconds)), result
+
+
+def describe_machine() -> str:
+    """The CPU's name, and the instructions that decide the speed of 8 bits and of bfloat16."""
+    file = Path("/proc/cpuinfo")
+    info = file.read_text() if file.exists() else ""
+    name = "".join(re.findall(r"model name\s*: (.+)", info)[:1]) or platform.processor()
+    known = {"avx2": "AVX2", "avx512f": "AVX-512", "_vnni": "VNNI", "_bf16": "bfloat16"}
+    features = ", ".join(title for flag, title in known.items() if flag in info)
+    return f"{os.cpu_count()} cores of {name}" + (f" ({features})" if features else "")
+
+
+def record(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> None:
+    """Print the rows as they come, and keep the whole table in results/ for the docs."""
+    print(*header, sep=" | ")
+    table = []
+    for row in rows:
+        table.append([str(cell) for cell in row])
+        print(*table[-1], sep=" | ", flush=True)
+    command = f"python -m benchmarks.{Path(sys.argv[0]).stem}"
+    result = {"command": command, "machine": describe_machine(), "header": header, "rows": table}
+    RESULTS.mkdir(exist_ok=True)
+    text = json.dumps(result, indent=1, ensure_ascii=False)
+    (RESULTS / f"{name}.json").write_text(text + "\n", "utf-8")
+
+
+def format_seconds(seconds: float) -> str:
+    digits = 0 if seconds >= 100 else 1 if seconds >= 1 else 2 if seconds >= 0.1 else 3
+    return f"{seconds:,.{digits}f} s"

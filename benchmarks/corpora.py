@@ -11,6 +11,12 @@ from emodist.evaluation.splits import Split, make_splits
 SEEDS = [345, 543, 789, 987, 567, 765, 123, 321, 456, 654]
 REACTIONS = ["num_loves", "num_wows", "num_hahas", "num_sads", "num_angrys"]
 ROWS = 1250
+TITLES = {
+    "semeval": "SemEval-2007",
+    "cnn": "CNN posts",
+    "eng": "BRIGHTER, English",
+    "esp": "BRIGHTER, Spanish",
+}
 
 
 def read(name: str) -> tuple[np.ndarray, pd.DataFrame]:
@@ -19,7 +25,7 @@ def read(name: str) -> tuple[np.ndarray, pd.DataFrame]:
     if name == "semeval":
         from emodist.stages.artifacts import Artifacts
 
-        return Artifacts(name).texts().to_numpy(), Artifacts(name).distributions()
+        return Artifacts(name).load_texts().to_numpy(), Artifacts(name).load_distributions()
     folder = Path(os.environ["EMODIST_DATA"])
     if name in ("eng", "esp"):
         table = pd.read_csv(folder / f"brighter/test/{name}.csv").set_index("text")

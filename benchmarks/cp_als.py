@@ -3,16 +3,16 @@
 import numpy as np
 import pyttb
 
-from benchmarks.common import parser, timed
+from benchmarks.common import format_seconds, record, semeval, timed
 from emodist.meta.cp import cp_als
-from emodist.meta.tensor import cooccurrences
+from emodist.meta.tensor import count_cooccurrences
 from emodist.text.tokens import tokenize
 
 SWEEPS = 50
 
 
 def main() -> None:
-    tensor = cooccurrences(tokenize(parser(__doc__).parse_args().corpus().texts), 5)
+    tensor = count_cooccurrences(tokenize(semeval().texts), 5)
     ones = np.column_stack([tensor.word, tensor.partner, tensor.sentence]).astype(np.intp)
     shape = (tensor.n_words, tensor.n_words, tensor.n_sentences)
     theirs = pyttb.sptensor(ones, np.ones((len(ones), 1)), shape)
@@ -21,9 +21,17 @@ def main() -> None:
     peer, (*_, report) = timed(
         lambda: pyttb.cp_als(theirs, 5, maxiters=SWEEPS, stoptol=0, printitn=0), 5
     )
-    print(f"emodist {ours:6.3f} s   {len(result.fits) - 1} sweeps   fit {result.fits[-1]:.4f}")
-    print(f"pyttb   {peer:6.3f} s   {report['iters'] + 1} sweeps   fit {report['fit']:.4f}")
-    print(f"{peer / ours:.1f} times as fast")
+    rows = [
+        ["emodist", len(result.fits) - 1, f"{result.fits[-1]:.4f}", format_seconds(ours), 1],
+        [
+            "pyttb",
+            report["iters"] + 1,
+            f"{report['fit']:.4f}",
+            format_seconds(peer),
+            round(peer / ours),
+        ],
+    ]
+    record("cp_als", ["", "Sweeps", "Fit", "Time", "Times as long"], rows)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,20 @@
 """Time and peak memory of each command and stage: at the least size, the usual, and ten times it.
 
 Each figure has a process of its own. From Python, the clock starts once the encoder is loaded.
-Arguments choose among `commands`, `stages` and `extremes`.
+Arguments choose among `commands` and `stages`.
 """
 
 import shlex
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 from dvc.repo import Repo
 from networkx import dfs_postorder_nodes
 
+from benchmarks.common import format_seconds, record
 from benchmarks.processes import EMODIST, Cost, comments, cost_of
 
 # The sizes, the command, and the same job from Python.
@@ -33,7 +35,7 @@ prior.predict(["ready"])
 _TENSOR = """
 from benchmarks.common import synthetic
 from emodist.meta.cp import cp_als
-from emodist.meta.tensor import cooccurrences
+from emodist.meta.tensor import count_cooccurrences
 from emodist.text.tokens import tokenize
 texts = synthetic(100_000).texts
 """
@@ -45,9 +47,8 @@ def from_python(setup: str, job: str, folder: Path | None = None) -> Cost:
     return cost._replace(seconds=float(cost.output))
 
 
-def show(title: str, *costs: Cost) -> None:
-    cells = [f"{x.seconds:.{1 if x.seconds > 1 else 2}f} s, {x.gigabytes:.2f} GB" for x in costs]
-    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+def describe(*costs: Cost) -> list[str]:
+    return [f"{format_seconds(x.seconds)}, {x.gigabytes:.2f} GB" for x in costs]
 
 
 def both_ways(job: str, rows: pd.DataFrame, folder: Path) -> tuple[Cost, Cost]:
@@ -57,13 +58,21 @@ def both_ways(job: str, rows: pd.DataFrame, folder: Path) -> tuple[Cost, Cost]:
     return shell, from_python(_READY, call, folder)
 
 
-def commands(rows: pd.DataFrame, folder: Path) -> None:
+def time_commands(rows: pd.DataFrame, folder: Path) -> Iterator[list[str]]:
     for job, (sizes, *_) in _JOBS.items():
         for size in sizes:
-            show(f"`{job}` | {size:,}", *both_ways(job, rows[:size], folder))
+            yield [f"`{job}`", f"{size:,}", *describe(*both_ways(job, rows[:size], folder))]
+    for count, each in (100, 80), (1, 8000):
+        long = rows["text"][: count * each].groupby(lambda n, each=each: n // each).agg(" ".join)
+        texts = f"{count} of {long.str.split().map(len).mean():,.0f} words"
+        yield ["`predict`", texts, *describe(*both_ways("predict", long.to_frame(), folder))]
+    tensor = "tensor = count_cooccurrences(tokenize(texts), 5)"
+    decompose = "cp_als(tensor, rank=5, max_sweeps=200, tolerance=1e-4)"
+    yield ["the tensor", "100,000", "", *describe(from_python(_TENSOR, tensor))]
+    yield ["CP-ALS", "100,000", "", *describe(from_python(_TENSOR + tensor, decompose))]
 
 
-def stages(rows: pd.DataFrame, folder: Path) -> None:
+def time_stages(rows: pd.DataFrame, folder: Path) -> list[list[str]]:
     """Those of a study that `emodist init` makes, in DVC's order, but without DVC's own time."""
     costs: dict[str, list[Cost]] = {}
     for size in 20, 125, 1250:
@@ -76,31 +85,18 @@ def stages(rows: pd.DataFrame, folder: Path) -> None:
             cost = cost_of(sys.executable, *shlex.split(stage.cmd)[1:], folder=study)
             name = stage.name.replace("@rows-", " ").removesuffix("@rows")
             costs.setdefault(name, []).append(cost)
-    for name, found in costs.items():
-        show(f"`{name}`", *found)
-
-
-def extremes(rows: pd.DataFrame, folder: Path) -> None:
-    for count, each in (100, 80), (1, 8000):
-        long = rows["text"][: count * each].groupby(lambda n, each=each: n // each).agg(" ".join)
-        words = long.str.split().map(len).mean()
-        show(
-            f"`predict` | {count} of {words:,.0f} words",
-            *both_ways("predict", long.to_frame(), folder),
-        )
-    tensor = "tensor = cooccurrences(tokenize(texts), 5)"
-    show("the tensor | 100,000", from_python(_TENSOR, tensor))
-    show(
-        "CP-ALS | 100,000",
-        from_python(_TENSOR + tensor, "cp_als(tensor, rank=5, max_sweeps=200, tolerance=1e-4)"),
-    )
+    return [[f"`{name}`", *describe(*by_size)] for name, by_size in costs.items()]
 
 
 def main() -> None:
-    rows, jobs = comments(), {x.__name__: x for x in (commands, stages, extremes)}
-    for name in sys.argv[1:] or jobs:
+    tables = {
+        "commands": (time_commands, ["Job", "Texts", "Shell", "Python"]),
+        "stages": (time_stages, ["Stage", "20 texts", "125", "1,250"]),
+    }
+    for name in sys.argv[1:] or tables:
+        measure, header = tables[name]
         with tempfile.TemporaryDirectory() as folder:
-            jobs[name](rows, Path(folder))
+            record(name, header, measure(comments(), Path(folder)))
 
 
 if __name__ == "__main__":

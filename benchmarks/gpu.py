@@ -9,7 +9,7 @@ import tempfile
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from benchmarks.common import synthetic, timed
-from emodist.text.encoder import SentenceEncoder
+from emodist.text.torch_encoder import SentenceEncoder
 
 
 def main(count: str = "100000") -> None:

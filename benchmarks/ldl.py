@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.common import timed
+from benchmarks.common import format_seconds, record, timed
 from emodist import baselines
 from emodist.evaluation.metrics import mean_metrics
 from emodist.stages.artifacts import Artifacts
@@ -34,11 +34,15 @@ def main() -> None:
     from pyldl import algorithms
 
     data = Artifacts("semeval")
-    texts, truth = data.texts().to_numpy(), data.distributions().to_numpy()
-    splits = list(zip(data.splits(), data.arrays("features/edl_cnn")["matrix"], strict=True))[:3]
+    texts, truth = data.load_texts().to_numpy(), data.load_distributions().to_numpy()
+    splits = list(
+        zip(data.load_splits(), data.load_arrays("features/edl_cnn")["matrix"], strict=True)
+    )[:3]
 
     def ours(method, split, features):
-        model = baselines.find(method)(WordTable.of(texts, features).lookup, split.seed)
+        model = baselines.import_method(method)(
+            WordTable.from_words(texts, features).lookup, split.seed
+        )
         return model.fit(texts[split.labelled], truth[split.labelled]).predict(texts[split.test])
 
     def theirs(method, split, features):
@@ -47,14 +51,13 @@ def main() -> None:
         model.fit(features[split.labelled], truth[split.labelled], **training)
         return model.predict(features[split.test])
 
-    for method in PEERS:
-        print(f"{method:10}", end="")
-        for side in ours, theirs:
-            runs = [(s, *timed(partial(side, method, s, features))) for s, features in splits]
-            kl = np.mean([mean_metrics(truth[s.test], found)["kl"] for s, _, found in runs])
-            seconds = np.median([seconds for _, seconds, _ in runs])
-            print(f"  {side.__name__:6} KL {kl:6.3f} {seconds:6.2f} s", end="", flush=True)
-        print()
+    def measure(side, method):
+        runs = [(s, *timed(partial(side, method, s, features))) for s, features in splits]
+        kl = np.mean([mean_metrics(truth[s.test], predicted)["kl"] for s, _, predicted in runs])
+        return f"{kl:.3f}", format_seconds(np.median([seconds for _, seconds, _ in runs]))
+
+    rows = ([f"`{x}`", *measure(ours, x), *measure(theirs, x)] for x in PEERS)
+    record("ldl", ["Method", "KL", "Time", "`python-ldl`'s KL", "Time"], rows)
 
 
 if __name__ == "__main__":

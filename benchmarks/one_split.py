@@ -2,26 +2,21 @@
 
 import numpy as np
 
-from benchmarks.common import parser, timed
+from benchmarks.common import Corpus, format_seconds, record, semeval, synthetic, timed
 from emodist import EDLMeta
 from emodist.evaluation.metrics import mean_metrics
 from emodist.evaluation.splits import make_splits
-from emodist.meta.cnn import CNN
-from emodist.meta.maml import Recipe
-from emodist.meta.sgd import batches
-from emodist.meta.tasks import make_tasks, nearest
-from emodist.meta.training import Problem
+from emodist.meta.adaptation import draw_batches
+from emodist.meta.maml import MAMLSettings, Problem
+from emodist.meta.tasks import find_neighbours, make_tasks
 from emodist.text.tokens import tokenize
 from tests.oracle import Oracle
 
 
-def main() -> None:
-    options = parser(__doc__)
-    options.add_argument("--order", type=int, choices=[1, 2], default=1)
-    arguments = options.parse_args()
-    texts, truth, vectors = arguments.corpus()
+def measure(title: str, corpus: Corpus, order: int) -> list[object]:
+    texts, truth, vectors = corpus
     ((seed, labelled, test),) = make_splits(len(texts), 10, [345])
-    model = EDLMeta(vectors, order=arguments.order, device="cpu", random_state=seed)
+    model = EDLMeta(vectors, order=order, device="cpu", random_state=seed)
 
     def fast() -> np.ndarray:
         return model.fit(texts[labelled], truth[labelled], texts[test]).predict(texts[test])
@@ -31,20 +26,21 @@ def main() -> None:
         known, wanted = np.split(model.decomposition_.sentence_factors, [len(labelled)])
         tokens = tokenize(texts)
         oracle = Oracle(tokens, vectors.lookup(tokens.words), pad_to=18)
-        start = CNN.random(oracle.inputs[0].T, 6, model.widths, model.filters, seed)
-        problem = Problem(start, labelled, truth[labelled], make_tasks(known, 20, seed), seed)
-        weights = oracle.meta_train(problem, Recipe(*(getattr(model, n) for n in Recipe._fields)))
-        schedule = list(batches(20, 300, epochs=5, batch_size=10, dropout=0.5, seed=seed))
-        near = nearest(known, wanted, 20)
+        problem = Problem(labelled, truth[labelled], make_tasks(known, 20, seed), seed)
+        settings = MAMLSettings(*(getattr(model, name) for name in MAMLSettings._fields))
+        weights = oracle.meta_train(problem, settings)
+        schedule = list(draw_batches(20, 300, epochs=5, batch_size=10, dropout=0.5, seed=seed))
+        near = find_neighbours(known, wanted, 20)
         return oracle.adapt_and_predict(
             weights, labelled, truth[labelled], test, near, schedule, model.inner_rate
         )
 
-    results = {"EDLMeta": timed(fast, repeats=5), "plain loop": timed(plain)}
-    for name, (seconds, predicted) in results.items():
-        print(f"{name:12}{seconds:7.2f} s   KL {mean_metrics(truth[test], predicted)['kl']:.4f}")
-    print(f"{results['plain loop'][0] / results['EDLMeta'][0]:.1f} times as fast")
+    runs = timed(fast, repeats=5), timed(plain)
+    cells = [f"{format_seconds(x)}, KL {mean_metrics(truth[test], y)['kl']:.3f}" for x, y in runs]
+    return [title, order, *cells, round(runs[1][0] / runs[0][0])]
 
 
 if __name__ == "__main__":
-    main()
+    jobs = [("SemEval", semeval(), 1), ("SemEval", semeval(), 2), ("synthetic", synthetic(1250), 1)]
+    header = ["Texts", "Order", "emodist", "The plain loop", "Times as fast"]
+    record("one_split", header, (measure(*job) for job in jobs))

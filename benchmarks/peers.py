@@ -16,11 +16,11 @@ import pandas as pd
 import torch
 
 from benchmarks import corpora
-from benchmarks.common import timed
+from benchmarks.common import format_seconds, record, timed
 from emodist import EmotionModel
 from emodist.corpus.scores import as_distributions
 from emodist.evaluation.metrics import mean_metrics
-from emodist.text.encoder import SentenceEncoder
+from emodist.text.torch_encoder import SentenceEncoder
 from emodist.transfer.backbone import Backbone
 
 PRESETS = {"semeval": "small", "cnn": "small", "eng": "small", "esp": "multilingual"}
@@ -35,7 +35,7 @@ def emotion_model(preset, texts, scores, seed):
 
 def fine_tuning(preset, texts, scores, seed):
     """All the weights, by AdamW on KL divergence: batches of 16, for 10 epochs or 40 steps."""
-    encoder = SentenceEncoder(Backbone.named(preset, "cpu").name)
+    encoder = SentenceEncoder(Backbone.from_name(preset, "cpu").name)
     body = torch.nn.Sequential(encoder.model[0], encoder.model[1])  # without the final normalising
     truth = torch.tensor(as_distributions(scores)[1], dtype=torch.float32)
     head = torch.nn.Linear(encoder.encode(["text"]).shape[1], truth.shape[1])
@@ -53,8 +53,8 @@ def fine_tuning(preset, texts, scores, seed):
         body.train()
         for batch in batches:
             optimiser.zero_grad()
-            found = logits([texts[i] for i in batch])
-            torch.nn.functional.cross_entropy(found, truth[batch]).backward()
+            predicted = logits([texts[i] for i in batch])
+            torch.nn.functional.cross_entropy(predicted, truth[batch]).backward()
             optimiser.step()
             schedule.step()
 
@@ -73,7 +73,7 @@ def setfit(preset, texts, scores, seed, steps):
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    name, dominant = Backbone.named(preset, "cpu").name, scores.to_numpy().argmax(axis=1)
+    name, dominant = Backbone.from_name(preset, "cpu").name, scores.to_numpy().argmax(axis=1)
     model, prompt = SetFitModel.from_pretrained(name), "query: " * ("e5-" in name)
     counts = np.bincount(dominant)
     alike = (counts * (counts + 1) // 2).sum()
@@ -84,11 +84,11 @@ def setfit(preset, texts, scores, seed, steps):
     rows = Dataset.from_dict({"text": [prompt + x for x in texts], "label": dominant.tolist()})
 
     def predict(some):
-        found = np.zeros((len(some), scores.shape[1]))
+        shares = np.zeros((len(some), scores.shape[1]))
         known = model.predict_proba([prompt + x for x in some], as_numpy=True)
-        found[:, model.model_head.classes_] = known
+        shares[:, model.model_head.classes_] = known
         # A label that was never dominant would get 0, and an endless KL.
-        return (len(texts) * found + 1) / (len(texts) + scores.shape[1])
+        return (len(texts) * shares + 1) / (len(texts) + scores.shape[1])
 
     return Trainer(model, settings, rows).train, predict
 
@@ -127,8 +127,14 @@ def main() -> None:
             with options.log.open("a") as log:
                 print(json.dumps(row), file=log)
     table = pd.DataFrame(rows).pivot_table(["kl", "seconds"], ["corpus", "labels"], "method")
-    table["speed-up", ""] = table["seconds"].iloc[:, 1:].min(axis=1) / table["seconds", "emodist"]
-    print(table.round(3).to_string())
+
+    def describe(corpus, count):
+        kl, seconds = (table.loc[corpus, count][x][list(methods)] for x in ("kl", "seconds"))
+        cells = [f"{x:.3f}, {format_seconds(y)}" for x, y in zip(kl, seconds, strict=True)]
+        return [corpora.TITLES[corpus], count, *cells, round(seconds[1:].min() / seconds.iloc[0])]
+
+    header = ["Corpus", "Labels", "emodist", "Fine-tuning", "SetFit", "Times as fast as the faster"]
+    record("peers", header, (describe(*x) for x in product(options.corpora, options.labels)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Each stage of `dvc repro` from cold, and then a run with nothing to do. Arguments go to DVC."""
+"""Each stage of `dvc repro` from cold, and then a run with nothing to do."""
 
 import re
 import subprocess
@@ -6,24 +6,31 @@ import sys
 import time
 from itertools import pairwise
 
-from benchmarks.common import timed
+import pandas as pd
+
+from benchmarks.common import format_seconds, record, timed
+
+AFTER_TABLE_1 = ["neighbours", "ablation", "order", "grid", "curve", "compare", "report"]
 
 
 def main() -> None:
-    command = ["dvc", "repro", *sys.argv[1:]]
-    marks = [("DVC's start", time.perf_counter())]
-    with subprocess.Popen([*command, "--force"], stdout=subprocess.PIPE, text=True) as process:
+    marks = []
+    with subprocess.Popen(["dvc", "repro", "-f"], stdout=subprocess.PIPE, text=True) as process:
         for line in process.stdout or ():
-            if started := re.match(r"Running stage '(.+)'", line):
-                marks.append((started[1], time.perf_counter()))
+            print(line, end="", flush=True)
+            if started := re.match(r"Running stage '(?:.*:)?(\w+)@?([a-z]*)", line):
+                marks.append((started[1], started[2] or "sample", time.perf_counter()))
     if process.returncode:
         sys.exit(process.returncode)
-    marks.append(("", time.perf_counter()))
-    for (name, start), (_, end) in pairwise(marks):
-        print(f"{name:28}{end - start:6.1f} s")
-    print(f"{'all':28}{marks[-1][1] - marks[0][1]:6.1f} s")
-    idle, _ = timed(lambda: subprocess.run(command, check=True, capture_output=True))
-    print(f"{'nothing to do':28}{idle:6.1f} s")
+    marks.append(("", "", time.perf_counter()))
+    spans = [(stage, corpus, end - start) for (stage, corpus, start), (*_, end) in pairwise(marks)]
+    table = pd.DataFrame(spans).pivot_table(2, 0, 1, "sum", sort=False)[["sample", "semeval"]]
+    rows = {f"`{stage}`": seconds for stage, seconds in table.iterrows()}
+    rows |= {"**Table 1 alone**": table.drop(AFTER_TABLE_1).sum(), "**All**": table.sum()}
+    cells = [[x, *("" if pd.isna(y) else format_seconds(y) for y in rows[x])] for x in rows]
+    idle, _ = timed(lambda: subprocess.run(["dvc", "repro"], check=True, capture_output=True))
+    cells.append(["With nothing to do, both corpora", "", format_seconds(idle)])
+    record("pipeline", ["Stage", "`sample`", "`semeval`"], cells)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from ruamel.yaml import YAML
 
-from emodist.transfer import corpora
+from emodist.stages.params import parse_yaml
+from emodist.transfer.build import corpora
 
 EMODIST = [sys.executable, "-m", "emodist"]
 
@@ -24,8 +24,8 @@ class Cost(NamedTuple):
 
 def comments() -> pd.DataFrame:
     """GoEmotions' distinct training comments that have an emotion, and six scores for each."""
-    urls = YAML(typ="safe").load(Path(__file__).parents[1] / "stages/prior/params.yaml")["urls"]
-    rows = corpora.read(urls).query("corpus == 'goemotions'").drop_duplicates("text")
+    urls = parse_yaml((Path(__file__).parents[1] / "stages/prior/params.yaml").read_bytes())["urls"]
+    rows = corpora.read_corpora(urls).query("corpus == 'goemotions'").drop_duplicates("text")
     scores = rows.filter(like="six:").rename(columns=lambda x: x.removeprefix("six:"))
     return scores.assign(text=rows["text"])[scores.any(axis=1)].reset_index(drop=True)
 

@@ -3,7 +3,7 @@
 import resource
 from concurrent.futures import ProcessPoolExecutor
 
-from benchmarks.common import synthetic, timed
+from benchmarks.common import format_seconds, record, synthetic, timed
 from emodist import EDLMeta
 
 # Texts, labelled texts, mean tokens a text.
@@ -19,17 +19,20 @@ def measure(sentences: int, labelled: int, length: int) -> tuple[float, float, f
 
 
 def main() -> None:
-    print("  texts  labelled  tokens    fit s  predict s   ratio  peak GB")
-    base = None
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for sentences, labelled, length in SIZES:
-            fit, predict, peak = pool.submit(measure, sentences, labelled, length).result()
-            base = base or fit + predict
-            print(
-                f"{sentences:7}{labelled:10}{length:8}{fit:9.1f}{predict:11.1f}"
-                f"{(fit + predict) / base:8.1f}{peak:9.2f}",
-                flush=True,
-            )
+        costs = [pool.submit(measure, *size).result() for size in SIZES]
+    first = sum(costs[0][:2])
+    rows = (
+        [
+            *(f"{x:,}" for x in size),
+            *map(format_seconds, times),
+            f"{sum(times) / first:.1f}",
+            f"{peak:.2f} GB",
+        ]
+        for size, (*times, peak) in zip(SIZES, costs, strict=True)
+    )
+    header = ["Texts", "Labelled", "Tokens a text", "`fit`", "`predict`", "Against the first row"]
+    record("scale", [*header, "Peak memory"], rows)
 
 
 if __name__ == "__main__":

@@ -11,43 +11,45 @@ import pandas as pd
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from benchmarks.common import timed
+from benchmarks.common import record, timed
 from emodist import StyleVAE
-from emodist.style.training import fast_precision, has_bfloat16
-from emodist.style.vae.lessons import Lessons
-from emodist.style.vae.losses import Batch, Losses
-from emodist.style.vae.network import Network, Shape
-from emodist.style.vae.vocabulary import Vocabulary
+from emodist.hardware import has_bfloat16, mixed_precision
+from emodist.style.vae.data import BatchSampler, VAEBatch, Vocabulary
+from emodist.style.vae.losses import VAELoss
+from emodist.style.vae.network import Architecture, VAENetwork
 
 CPU, STEPS, OURS = torch.device("cpu"), 30, StyleVAE()
 
 
-def padded(lessons: Lessons, rng: np.random.Generator) -> Batch:
+def padded(sampler: BatchSampler, rng: np.random.Generator) -> VAEBatch:
     """Sentences of any length, so that the padding gets states and logits too."""
     rows = [
-        lessons.batch(x, CPU) for x in rng.integers(len(lessons.ids), size=(OURS.batch_size, 1))
+        sampler.make_batch(x, CPU)
+        for x in rng.integers(len(sampler.ids), size=(OURS.batch_size, 1))
     ]
-    ids, labels, topics = zip(*rows, strict=True)
-    return Batch(pad_sequence([x[:, 0] for x in ids]), torch.cat(labels), torch.cat(topics))
+    ids, labels, bag_of_words = zip(*rows, strict=True)
+    return VAEBatch(
+        pad_sequence([x[:, 0] for x in ids]), torch.cat(labels), torch.cat(bag_of_words)
+    )
 
 
 def sentences_per_second(rows: pd.DataFrame, words: int, bucketed: bool, bfloat16: bool) -> float:
     texts, rng = rows["text"].tolist(), np.random.default_rng(0)
-    vocabulary = Vocabulary.of(texts, words, keep_stop_words=True)
-    lessons = Lessons(vocabulary, texts, pd.get_dummies(rows["label"]).to_numpy(float))
-    network = Network(Shape(len(vocabulary.words), 2, OURS.hidden, 1, 1, False))
-    losses = Losses(network, lessons.topics, OURS.adversary, OURS.adversary_weight)
+    vocabulary = Vocabulary.from_texts(texts, words, keep_stop_words=True)
+    sampler = BatchSampler(vocabulary, texts, pd.get_dummies(rows["label"]).to_numpy(float))
+    network = VAENetwork(Architecture(len(vocabulary.words), 2, OURS.hidden, 1, 1, False))
+    losses = VAELoss(network, sampler.bag_size, OURS.adversary, OURS.adversary_weight)
     optimiser = torch.optim.Adam(losses.parameters(), fused=True)
     deal = (
-        partial(lessons.deal, OURS.batch_size, rng, CPU)
+        partial(sampler.draw, OURS.batch_size, rng, CPU)
         if bucketed
-        else partial(padded, lessons, rng)
+        else partial(padded, sampler, rng)
     )
     batches = [deal() for _ in range(STEPS)]
 
     def run() -> None:
         for batch in batches:
-            with fast_precision(CPU) if bfloat16 else nullcontext():
+            with mixed_precision(CPU) if bfloat16 else nullcontext():
                 loss = losses(batch, OURS.kl_weight, OURS.dropout)["loss"]
             optimiser.zero_grad()
             loss.backward()
@@ -60,14 +62,15 @@ def main() -> None:
     rows = pd.read_parquet("data/style/yelp/rows.parquet").query("split == 'train'")
     variants = {
         "padded, float32, every word": (10**6, False, False),
-        "+ a capped vocabulary": (OURS.vocabulary, False, False),
-        "+ batches of one length": (OURS.vocabulary, True, False),
+        "and a capped vocabulary": (OURS.vocabulary, False, False),
+        "and batches of one length": (OURS.vocabulary, True, False),
     }
     if has_bfloat16(CPU):
-        variants["+ bfloat16"] = (OURS.vocabulary, True, True)
+        variants["and bfloat16"] = (OURS.vocabulary, True, True)
     rates = {name: sentences_per_second(rows, *how) for name, how in variants.items()}
-    for name, rate in rates.items():
-        print(f"{name:30}{rate:7.0f} sentences/s{rate / next(iter(rates.values())):6.1f} times")
+    plain = next(iter(rates.values()))
+    table = ([name, f"{rate:,.0f}", f"{rate / plain:.1f}"] for name, rate in rates.items())
+    record("style_step", ["The VAE's training step", "Sentences a second", "Times as many"], table)
 
 
 if __name__ == "__main__":

@@ -1,68 +1,82 @@
 """The whole `emodist predict` command: beside sentence-transformers, on more rows, on a cluster.
 
-Arguments choose among `peer`, `presets`, `growth` and `cluster`.
+Arguments choose among `rates` and `cluster`.
 """
 
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import timed
+from benchmarks.common import format_seconds, record, timed
 from benchmarks.processes import EMODIST, Cost, comments, cost_of
 
 
-def predict(title: str, texts: pd.Series, *options: str, suffix: str = ".csv") -> Cost:
+def predict(texts: pd.Series, preset: str, form: str, *options: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        file, table = Path(folder, f"in{suffix}"), texts.rename("text").reset_index()
-        (table.to_csv if suffix == ".csv" else table.to_parquet)(file, index=False)
-        cost = cost_of(*EMODIST, "predict", file, "-o", file.with_stem("out"), *options)
-    rate = f"{len(texts):10,} rows{cost.seconds:7.1f} s{len(texts) / cost.seconds:8,.0f} a second"
-    print(f"{title:28}{rate}{cost.gigabytes:6.2f} GB", flush=True)
-    return cost
+        file, table = Path(folder, f"in.{form.lower()}"), texts.rename("text").reset_index()
+        (table.to_csv if form == "CSV" else table.to_parquet)(file, index=False)
+        output = "-o", file.with_stem("out")
+        return cost_of(*EMODIST, "predict", file, *output, "--encoder", preset, *options)
 
 
-def distinct(texts: pd.Series, count: int) -> pd.Series:
+def make_distinct(texts: pd.Series, count: int) -> pd.Series:
+    """Past the comments' own number, each gets a number at its end."""
+    if count <= len(texts):
+        return texts[:count]
     return pd.Series([f"{x} {n}" for n, x in enumerate(np.resize(texts.to_numpy(), count))])
 
 
-def peer(texts: pd.Series) -> None:
-    ours = predict("small", texts[:20_000]).seconds
+def time_rates(texts: pd.Series) -> Iterator[list[str]]:
+    def describe(count: int, seconds: float) -> list[str]:
+        return [f"{count:,}", format_seconds(seconds), f"{count / seconds:,.0f}"]
+
+    jobs = [("small", "CSV", 20_000), ("multilingual", "CSV", 4000), ("large", "CSV", 500)]
+    jobs += [("fast", "CSV", count) for count in (20_000, 100_000, 1_000_000)]
+    jobs += [("fast", "Parquet", count) for count in (100_000, 1_000_000)]
+    costs = []
+    for preset, form, count in jobs:
+        costs.append(cost := predict(make_distinct(texts, count), preset, form))
+        yield [f"`{preset}`", form, *describe(count, cost.seconds), f"{cost.gigabytes:.2f} GB"]
+
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer("intfloat/e5-small-v2")
     theirs, _ = timed(lambda: model.encode([f"query: {x}" for x in texts[:20_000]]))
-    print(f"SentenceTransformer.encode alone: {theirs:.1f} s, {theirs / ours:.2f} times as long")
+    title = (
+        f"`SentenceTransformer.encode`: **{theirs / costs[0].seconds:.1f} times** `small`'s time"
+    )
+    yield [title, "", *describe(20_000, theirs), ""]
 
 
-def presets(texts: pd.Series) -> None:
-    for preset, count in ("fast", 20_000), ("multilingual", 4000), ("large", 500):
-        predict(preset, texts[:count], "--encoder", preset)
-
-
-def growth(texts: pd.Series) -> None:
-    for suffix in ".csv", ".parquet":
-        for count in 100_000, 1_000_000:
-            predict(f"fast, {suffix}", distinct(texts, count), "--encoder", "fast", suffix=suffix)
-
-
-def cluster(texts: pd.Series) -> None:
+def time_cluster(texts: pd.Series) -> Iterator[list[str]]:
     from distributed import LocalCluster
 
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as workers:
-        for preset, some in ("small", texts[:8192]), ("fast", distinct(texts, 300_000)):
-            options = "--encoder", preset, "--scheduler", workers.scheduler_address
-            cost = predict(f"{preset}, two workers", some, *options, suffix=".parquet")
-            print(f"  the client's own CPU time: {cost.cpu_seconds:.1f} s")
+        for preset, count in ("small", 8192), ("fast", 300_000):
+            scheduler = "--scheduler", workers.scheduler_address
+            cost = predict(make_distinct(texts, count), preset, "Parquet", *scheduler)
+            rate = count / cost.seconds / 2
+            measured = f"{count:,} rows in {format_seconds(cost.seconds)}"
+            own = format_seconds(cost.cpu_seconds)
+            yield [f"`{preset}`", measured, own, f"{rate:,.0f}", f"{1e8 / rate / 3600:,.1f}"]
 
 
 def main() -> None:
-    texts, jobs = comments()["text"], {x.__name__: x for x in (peer, presets, growth, cluster)}
-    for name in sys.argv[1:] or jobs:
-        jobs[name](texts)
+    tables = {
+        "rates": (time_rates, "Encoder|Format|Rows|Time|Rows a second|Peak memory"),
+        "cluster": (
+            time_cluster,
+            "Encoder|Measured|The command's CPU time|Rows a second, a core|Core-hours",
+        ),
+    }
+    for name in sys.argv[1:] or tables:
+        measure, header = tables[name]
+        record(name, header.split("|"), measure(comments()["text"]))
 
 
 if __name__ == "__main__":

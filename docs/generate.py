@@ -1,4 +1,4 @@
-"""Rewrite the docs' tables and figure from metrics/. `make docs` runs this."""
+"""`make docs`: rewrite the docs' tables and figure from metrics/ and benchmarks/results/."""
 
 import json
 import re
@@ -6,18 +6,25 @@ from pathlib import Path
 
 import pandas as pd
 
-from emodist.report.plots import curve_svg
-from emodist.report.style import ablations_table, measures_table
-from emodist.report.tables import Results, Table, markdown
+from emodist.report.plots import plot_label_curve
+from emodist.report.style import tabulate_ablations, tabulate_measures
+from emodist.report.tables import Cell, Results, TextTable, format_markdown
 
 DOCS = Path(__file__).parent
 STYLE = DOCS.parent / "metrics/style"
-_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.S)
+BENCHMARKS = DOCS.parent / "benchmarks/results"
+_TABLE = re.compile(r"(<!-- (table|benchmark): (\w+) -->\n).*?(<!-- end -->)", re.S)
 
 
-def _style_measures(model: str) -> Table:
+def _style_measures(model: str) -> TextTable:
     files = {x: STYLE / f"{x}{model}.json" for x in ("yelp", "emotion3", "emotion6")}
-    return measures_table({f"`{name}`": json.loads(x.read_text()) for name, x in files.items()})
+    return tabulate_measures({f"`{name}`": json.loads(x.read_text()) for name, x in files.items()})
+
+
+def _format_benchmark(name: str) -> str:
+    result = json.loads((BENCHMARKS / f"{name}.json").read_text("utf-8"))
+    table = TextTable(result["header"], [[*map(Cell, row)] for row in result["rows"]])
+    return f"{format_markdown(table)}\nFrom `{result['command']}`, on {result['machine']}.\n"
 
 
 def generated() -> dict[Path, str]:
@@ -28,17 +35,19 @@ def generated() -> dict[Path, str]:
         "cnn_at_90_percent": results.cnn_at_90_percent(),
         "style_default": _style_measures(""),
         "style_gru": _style_measures("_gru"),
-        "style_ablations": ablations_table(pd.read_csv(STYLE / "ablations.csv")),
+        "style_ablations": tabulate_ablations(pd.read_csv(STYLE / "ablations.csv")),
     }
 
-    def fill(found: re.Match[str]) -> str:
-        table = special.get(found[2]) or results.comparison(found[2], ["kl"])
-        return f"{found[1]}\n{markdown(table)}\n{found[3]}"
+    def fill(match: re.Match[str]) -> str:
+        start, kind, name, end = match.groups()
+        if kind == "benchmark":
+            return f"{start}\n{_format_benchmark(name)}\n{end}"
+        table = special.get(name) or results.comparison(name, ["kl"])
+        return f"{start}\n{format_markdown(table)}\n{end}"
 
-    pages = DOCS / "findings.md", DOCS / "style_study.md"
     return {
-        **{page: _TABLE.sub(fill, page.read_text("utf-8")) for page in pages},
-        DOCS / "label_curve.svg": curve_svg(results.label_curve, "kl", (7, 3.6)),
+        **{page: _TABLE.sub(fill, page.read_text("utf-8")) for page in DOCS.glob("*.md")},
+        DOCS / "label_curve.svg": plot_label_curve(results.label_curve, "kl", (7, 3.6)),
     }
 
 

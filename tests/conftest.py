@@ -16,8 +16,8 @@ os.environ.pop("EMODIST_DATA", None)  # no test may lean on a corpus
 
 
 def pytest_collection_modifyitems(items):
-    """The pipeline's tests take as long as all the others, so one process starts on them."""
-    items.sort(key=lambda item: item.path.name != "test_pipeline.py")
+    """The tests under DVC take longest, so they start first."""
+    items.sort(key=lambda item: item.path.name not in ("test_pipeline.py", "test_installed.py"))
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +40,7 @@ def vectors(texts):
     """Small random vectors for six in seven of the sample's words."""
     words = [word for i, word in enumerate(tokenize(texts).words) if i % 7]
     matrix = np.random.default_rng(0).normal(size=(len(words), 12)).astype(np.float32)
-    return WordTable.of(words, matrix)
+    return WordTable.from_words(words, matrix)
 
 
 @pytest.fixture(scope="session")

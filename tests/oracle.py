@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from emodist.meta.training import episodes
+from emodist.meta.cnn import CNN
+from emodist.meta.maml import draw_episodes
 
 
 def parameters(cnn):
@@ -52,9 +53,11 @@ class Oracle:
         gradients = torch.autograd.grad(loss, weights, create_graph=create_graph)
         return [w.add(g, alpha=-rate) for w, g in zip(weights, gradients, strict=True)]
 
-    def meta_train(self, problem, recipe):
-        weights, rows, truth = parameters(problem.start), problem.labelled, problem.distributions
-        for tasks, masks in episodes(problem, recipe):
+    def meta_train(self, problem, settings):
+        rows, truth = problem.labelled, problem.distributions
+        shape = truth.shape[1], settings.widths, settings.filters
+        weights = parameters(CNN.initialise(self.inputs[0].T, *shape, problem.seed))
+        for tasks, masks in draw_episodes(problem, settings):
             for task, mask in zip(tasks, masks, strict=True):
                 support, query = problem.tasks.support[task], problem.tasks.query[task]
                 adapted = self.step(
@@ -62,19 +65,19 @@ class Oracle:
                     rows[support],
                     truth[support],
                     mask,
-                    recipe.inner_rate,
-                    recipe.order == 2,
+                    settings.inner_rate,
+                    settings.order == 2,
                 )
                 self.loss(adapted, rows[query], truth[query]).backward()
             with torch.no_grad():
                 for w in weights:
-                    w.add_(w.grad, alpha=-recipe.outer_rate / len(tasks))
+                    w.add_(w.grad, alpha=-settings.outer_rate / len(tasks))
                     w.grad = None
         return weights
 
     def sgd(self, weights, rows, distributions, schedule, rate):
-        for seats, mask in schedule:
-            stepped = self.step(weights, rows[seats], distributions[seats], mask, rate)
+        for batch, mask in schedule:
+            stepped = self.step(weights, rows[batch], distributions[batch], mask, rate)
             weights = [w.detach().requires_grad_() for w in stepped]
         return weights
 

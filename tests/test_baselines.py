@@ -9,10 +9,10 @@ from scipy.special import softmax
 
 from emodist import baselines
 from emodist.baselines import edl_cnn_tuned, sa_iis
-from emodist.baselines.edl_cnn import EDLCNN, Training
+from emodist.baselines.edl_cnn import EDLCNN, CNNTrainer
 from emodist.corpus.scores import as_distributions
 from emodist.evaluation.metrics import mean_metrics
-from emodist.text.features import embed
+from emodist.text.features import embed_corpus
 from emodist.text.vectors import WordTable
 
 os.environ["KERAS_BACKEND"] = "torch"
@@ -27,7 +27,7 @@ TRAIN, TEST = slice(300), slice(300, None)
 
 
 def fitted(method, features=X, scores=Y, rows=TRAIN):
-    estimator = baselines.find(method)(WordTable.of(NAMES, features).lookup)
+    estimator = baselines.import_method(method)(WordTable.from_words(NAMES, features).lookup)
     return estimator.fit(NAMES[rows], scores[rows])
 
 
@@ -113,11 +113,13 @@ def test_doc2vec_repeats_itself_and_puts_like_texts_together():
     rng = np.random.default_rng(0)
     topics = [[f"{letter}{i}" for i in range(12)] for letter in "ab"]
     corpus = [" ".join(rng.choice(topics[row % 2], 20)) for row in range(200)]
-    found = embed("doc2vec", corpus)
-    np.testing.assert_array_equal(embed("doc2vec", corpus[::-1])[::-1], found)
+    found = embed_corpus("doc2vec", corpus)
+    np.testing.assert_array_equal(embed_corpus("doc2vec", corpus[::-1])[::-1], found)
     cosines = np.corrcoef(found)
     assert cosines[::2, ::2].min() > cosines[::2, 1::2].max()
-    model = baselines.find("doc2vec")().fit(corpus[:50], np.tile(np.eye(2), (25, 1)), corpus[50:])
+    model = baselines.import_method("doc2vec")().fit(
+        corpus[:50], np.tile(np.eye(2), (25, 1)), corpus[50:]
+    )
     assert model.predict([corpus[100], corpus[101]]).argmax(axis=1).tolist() == [0, 1]
     assert model.predict(["a1 unseen"]).shape == (1, 2)
 
@@ -126,10 +128,10 @@ def test_doc2vec_repeats_itself_and_puts_like_texts_together():
 def test_folds_trained_side_by_side_end_as_they_would_alone(vectors, texts, scores):
     cnn, truth = EDLCNN(vectors, filters=8, epochs=6, batch_size=7), as_distributions(scores)[1]
     orders = np.stack([np.roll(np.arange(20), shift) for shift in (0, 4)])
-    training = Training(cnn, texts[:20], truth[:20], orders, 16)
-    training.advance(2)
-    training.advance(4)
-    for order, found in zip(orders, training.held_out(), strict=True):
+    trainer = CNNTrainer(cnn, texts[:20], truth[:20], orders, 16)
+    trainer.advance(2)
+    trainer.advance(4)
+    for order, found in zip(orders, trainer.predict_held_out(), strict=True):
         ordered = [texts[row] for row in order]
         expected = cnn.fit(ordered[:16], truth[order[:16]]).predict(ordered[16:])
         np.testing.assert_allclose(found, expected, atol=1e-5)
@@ -140,7 +142,7 @@ def test_tuning_trains_long_on_a_rule_and_briefly_on_noise(monkeypatch):
     rng, words = np.random.default_rng(0), ["good", "bad", *map(str, range(40))]
     labels = rng.integers(2, size=60)
     texts = [" ".join([words[y], *rng.choice(words[2:], 3)]) for y in labels]
-    cnn = EDLCNN(WordTable.of(words, rng.normal(size=(42, 16))), filters=16)
+    cnn = EDLCNN(WordTable.from_words(words, rng.normal(size=(42, 16))), filters=16)
     rule, noise = (
         edl_cnn_tuned.TunedCNN(cnn).fit(texts, np.eye(2)[y]) for y in (labels, labels[::-1])
     )

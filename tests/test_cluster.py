@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from emodist.cli.main import main
-from emodist.scoring.workers import OnCluster, Parcel, _score
-from emodist.stages.spread import over_splits
+from emodist.scoring.workers import DaskWorkers, ModelBundle, _score
+from emodist.stages.parallel import run_batched
 from emodist.text.static import StaticEncoder
 
 
@@ -27,7 +27,7 @@ def pile(tmp_path, monkeypatch, headlines, static_model):
 
 def test_the_results_are_the_local_ones_even_if_a_worker_dies(pile, cluster, monkeypatch):
     pile("-o", "here")
-    submit, calls = OnCluster.submit, []
+    submit, calls = DaskWorkers.submit, []
 
     def kill_at_the_tenth(self, texts):
         calls.append(texts)
@@ -41,7 +41,7 @@ def test_the_results_are_the_local_ones_even_if_a_worker_dies(pile, cluster, mon
         return promise
 
     before = set(cluster.run(os.getpid).values())
-    monkeypatch.setattr(OnCluster, "submit", kill_at_the_tenth)
+    monkeypatch.setattr(DaskWorkers, "submit", kill_at_the_tenth)
     monkeypatch.setattr("emodist.scoring.scorer.Scorer._score", None)  # none is scored here
     pile("-o", "there", "--scheduler", cluster.scheduler.address)
     cluster.wait_for_workers(2, timeout=60)
@@ -58,9 +58,9 @@ def test_a_workers_threads_share_one_encoder(static_model, texts, monkeypatch):
         start(*arguments)
 
     monkeypatch.setattr(StaticEncoder, "__init__", slowly)
-    parcel = Parcel.of(static_model, {})
+    bundle = ModelBundle.pack(static_model, {})
     with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda text: _score([text], parcel), texts[:4]))
+        found = list(pool.map(lambda text: _score([text], bundle), texts[:4]))
     assert (len(found), len(loads)) == (4, 1)
 
 
@@ -71,7 +71,7 @@ def test_a_fault_on_a_worker_is_a_message(pile, cluster, tmp_path):
 
 
 def test_no_scheduler_is_a_message(pile, monkeypatch):
-    monkeypatch.setattr("emodist.cluster._PATIENCE", 0.2)
+    monkeypatch.setattr("emodist.scoring.cluster._TIMEOUT", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(SystemExit, match=r"^error: No Dask scheduler answers"):
@@ -80,6 +80,6 @@ def test_no_scheduler_is_a_message(pile, monkeypatch):
 
 def test_jobs_run_on_the_workers_and_come_back_in_order(cluster, monkeypatch):
     monkeypatch.setenv("EMODIST_SCHEDULER", cluster.scheduler.address)
-    found = over_splits("test", lambda wanted, _: [(i, os.getpid()) for i in wanted], 8, 0)
+    found = run_batched("test", lambda wanted, _: [(i, os.getpid()) for i in wanted], 8, 0)
     assert [i for i, _ in found] == list(range(8))
     assert {pid for _, pid in found} <= set(cluster.run(os.getpid).values())

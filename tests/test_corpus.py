@@ -11,7 +11,8 @@ import pooch
 import pytest
 
 from emodist.corpus import semeval
-from emodist.corpus.download import obtain
+from emodist.corpus.download import fetch_files
+from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.corpus.scores import as_distributions
 from emodist.errors import InputError
 
@@ -46,7 +47,7 @@ def test_bad_scores_are_refused(scores, message):
 
 def test_the_sample_is_varied(headlines, scores):
     assert headlines["text"].nunique() == headlines["id"].nunique() == len(headlines) == 300
-    assert list(scores) == semeval.EMOTIONS
+    assert list(scores) == BASIC_EMOTIONS
     assert scores.stack().between(0, 100).all()
     assert scores.idxmax(axis=1).value_counts().min() >= 30
 
@@ -87,31 +88,31 @@ def put(folder, content):
 
 def test_a_file_is_downloaded_once(server, tmp_path):
     served = put(tmp_path / "web", b"rows")
-    assert obtain("toy", CHECKSUMS, server)[0].read_bytes() == b"rows"
+    assert fetch_files("toy", CHECKSUMS, server)[0].read_bytes() == b"rows"
     served.unlink()
-    assert obtain("toy", CHECKSUMS, server)[0].read_bytes() == b"rows"
+    assert fetch_files("toy", CHECKSUMS, server)[0].read_bytes() == b"rows"
 
 
 def test_a_wrong_download_is_refused_and_not_kept(server, tmp_path):
     put(tmp_path / "web", b"other rows")
     with pytest.raises(InputError, match="does not match"):
-        obtain("toy", CHECKSUMS, server)
+        fetch_files("toy", CHECKSUMS, server)
     assert not list((tmp_path / "cache/toy").iterdir())
 
 
 def test_the_data_folder_is_used_and_checked(server, tmp_path, monkeypatch):
     monkeypatch.setenv("EMODIST_DATA", str(tmp_path))
     local = put(tmp_path / "toy", b"rows")
-    assert obtain("toy", CHECKSUMS, server) == [local]
+    assert fetch_files("toy", CHECKSUMS, server) == [local]
     local.write_bytes(b"edited")
     with pytest.raises(InputError, match="damaged"):
-        obtain("toy", CHECKSUMS, server)
+        fetch_files("toy", CHECKSUMS, server)
     assert local.read_bytes() == b"edited"
 
 
 def test_with_neither_the_error_says_what_to_do(server):
     with pytest.raises(InputError) as error:
-        semeval.files(server)
+        semeval.fetch(server)
     for hint in [
         *(f"semeval2007/{name}" for name in semeval.CHECKSUMS),
         "EMODIST_DATA",
@@ -122,9 +123,9 @@ def test_with_neither_the_error_says_what_to_do(server):
 
 def test_the_cut_vectors_stand_in_only_for_google_news(tmp_path, monkeypatch):
     monkeypatch.setenv("EMODIST_DATA", str(tmp_path))
-    assert semeval.stand_in_for("word2vec-google-news-300") is None
+    assert semeval.find_cut_vectors("word2vec-google-news-300") is None
     (tmp_path / "vectors").mkdir()
     (tmp_path / "vectors/GoogleNews-semeval2007.bin").write_bytes(b"something else")
-    assert semeval.stand_in_for("glove-twitter-25") is None
+    assert semeval.find_cut_vectors("glove-twitter-25") is None
     with pytest.raises(InputError, match="damaged"):
-        semeval.stand_in_for("word2vec-google-news-300")
+        semeval.find_cut_vectors("word2vec-google-news-300")

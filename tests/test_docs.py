@@ -1,19 +1,27 @@
 """The docs say what the project does."""
 
+import doctest
 import json
 import re
 import shlex
 
 import pandas as pd
 import pytest
-from imports import ROOT
+from project import ROOT
 
 from docs.generate import generated
-from emodist import StyleModel, StyleVAE
-from emodist.cli.main import main, parser
+from emodist import EDLMeta, EmotionModel, StyleModel, StyleVAE, load
+from emodist.cli.main import main
 from emodist.evaluation.metrics import METRICS
-from emodist.report.published import PUBLISHED
-from emodist.stages.check import SCHEMA
+from emodist.report.tables import PUBLISHED
+from emodist.stages.params import Params
+
+PUBLIC = EmotionModel, EDLMeta, StyleModel, StyleVAE
+METHODS = {
+    EmotionModel: "fit predict score save pretrained predict_details suggest",
+    StyleModel: "fit encode rewrite reconstruct",
+}
+DOCUMENTED = [*PUBLIC, load, *(getattr(x, name) for x in METHODS for name in METHODS[x].split())]
 
 
 def page(name):
@@ -46,23 +54,39 @@ def test_every_row_far_from_the_papers_has_its_reason():
     assert set(re.findall(r"^\| `(\w+)`", page("docs/findings.md"), re.M)) == far
 
 
-def test_every_setting_and_option_is_documented():
-    for section, rules in SCHEMA.items():
-        for name in rules if isinstance(rules, dict) else [""]:
+def test_every_setting_is_documented():
+    for section, field in Params.model_fields.items():
+        for name in getattr(field.annotation, "model_fields", [""]):
             assert f"| `{section}.{name}".rstrip(".") in page("docs/settings.md")
-    for model in StyleModel(), StyleVAE():
-        assert all(f"`{name}`" in page("docs/style.md") for name in model.get_params())
-    commands = parser()._subparsers._group_actions[0].choices
-    for command in (
-        *commands.values(),
-        *commands["style"]._subparsers._group_actions[0].choices.values(),
-    ):
-        for option in set(re.findall(r"--[a-z]+", command.format_usage())):
-            assert option in page("docs/commands.md")
+    for model in PUBLIC:
+        parameters = " ".join(re.findall(r"^    (\w[\w, ]*) : ", model.__doc__, re.M))
+        assert set(model().get_params()) <= set(re.findall(r"\w+", parameters))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [*"fit predict evaluate suggest init".split(), "style fit", "style rewrite", "style encode"],
+)
+def test_every_option_is_documented(command, capsys):
+    with pytest.raises(SystemExit):
+        main([*command.split(), "--help"])
+    options = set(re.findall(r"--[a-z]+", capsys.readouterr().out)) - {"--help", "--output"}
+    assert options
+    assert options <= set(re.findall(r"--[a-z]+", page("docs/commands.md")))
+
+
+@pytest.mark.network
+@pytest.mark.parametrize("documented", DOCUMENTED, ids=lambda x: x.__qualname__)
+def test_a_docstrings_example_runs(documented, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    test = doctest.DocTestParser().get_doctest(documented.__doc__, {}, "example", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert attempted
+    assert not failed
 
 
 def test_links_lead_somewhere():
-    for file in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for file in [ROOT / "README.md", ROOT / "stages/README.md", *ROOT.glob("docs/*.md")]:
         for target, anchor in re.findall(
             r"\]\((?!http)([^)#]+)#?([^)]*)\)", file.read_text("utf-8")
         ):

@@ -12,24 +12,23 @@ from scipy.special import rel_entr
 from tiny import calibrated_prior, fit_with, make_encoder, static_prior
 
 from emodist import EmotionModel, InputError, load
-from emodist.text.bert_graph import quantise
-from emodist.text.encoder import SentenceEncoder
-from emodist.text.hub import tokenizer_of
+from emodist.text.encoding import load_tokenizer
+from emodist.text.quantised import quantise
 from emodist.text.static import StaticEncoder
+from emodist.text.torch_encoder import SentenceEncoder
 from emodist.transfer.backbone import Backbone
-from emodist.transfer.distillation import distil
-from emodist.transfer.lessons import lessons
+from emodist.transfer.build.distillation import distil, run_teacher
 from emodist.transfer.prior import Prior
 
 
 def in_torch(prior):
-    encoder = SentenceEncoder(prior.about["encoder"], prior.about["revision"], "cpu")
-    encoder.merge(prior.arrays)
+    encoder = SentenceEncoder(prior.metadata["encoder"], prior.metadata["revision"], "cpu")
+    encoder.merge_lora(prior.arrays)
     return encoder.encode
 
 
 def embedder(prior):
-    return Backbone(prior.about["encoder"], prior, None, "cpu").embed
+    return Backbone(prior.metadata["encoder"], prior, None, "cpu").embed
 
 
 @given(arrays(np.float32, (3, 8), elements=st.floats(-4, 4, width=32)))
@@ -52,7 +51,7 @@ def test_a_static_vector_is_its_tokens_weighted_mean(tiny_encoder, texts):
     prior, some = static_prior(tiny_encoder), [*texts[:5], "fire " * 500, "\0"]
     table = prior.arrays["tokens/vectors"] * prior.arrays["tokens/scales"].astype(float)[:, None]
     weights = prior.arrays["tokens/weights"].astype(float)
-    ids = [tokenizer_of(tiny_encoder, None).encode(text).ids for text in some]
+    ids = [load_tokenizer(tiny_encoder, None).encode(text).ids for text in some]
     expected = [np.average(table[each], axis=0, weights=weights[each]) for each in ids]
     np.testing.assert_allclose(embedder(prior)(some), expected, atol=1e-4)
 
@@ -61,10 +60,14 @@ def test_distilling_recovers_a_static_teacher(tmp_path):
     words = [a + b for a in "abcde" for b in "fghij"]
     teacher, rng = static_prior(make_encoder(tmp_path, words)), np.random.default_rng(0)
     texts = [" ".join(row) for row in rng.choice(words, (300, 6))]
-    taught = lessons(embedder(teacher), tokenizer_of(str(tmp_path), None), texts[:200], 100, 0)
+    taught = run_teacher(
+        embedder(teacher), load_tokenizer(str(tmp_path), None), texts[:200], 100, 0
+    )
     arrays = distil(taught, teacher, width=16, epochs=200, learning_rate=0.01, seed=0)
-    found = Prior(arrays, {}).heads(StaticEncoder(str(tmp_path), None, arrays).encode(texts[200:]))
-    assert np.abs(found - teacher.heads(embedder(teacher)(texts[200:]))).mean() < 0.01
+    found = Prior(arrays, {}).apply_heads(
+        StaticEncoder(str(tmp_path), None, arrays).encode(texts[200:])
+    )
+    assert np.abs(found - teacher.apply_heads(embedder(teacher)(texts[200:]))).mean() < 0.01
 
 
 @pytest.mark.parametrize("kind", [static_prior, lambda folder: calibrated_prior(folder, ["fire"])])

@@ -74,7 +74,7 @@ def test_it_learns_a_rule(method):
     labels = rng.integers(2, size=160)
     texts = [" ".join(rng.permutation([words[y], *rng.choice(words[2:], 5)])) for y in labels]
     scores = np.array([[9, 1], [1, 9]])[labels]
-    vectors = WordTable.of(words, rng.normal(size=(14, 16)))
+    vectors = WordTable.from_words(words, rng.normal(size=(14, 16)))
     model = method(vectors, filters=16).fit(texts[:100], scores[:100])
     assert (model.predict(texts[100:]).argmax(axis=1) == labels[100:]).mean() > 0.9
 
@@ -150,7 +150,8 @@ sys.modules.update(dict.fromkeys(absent.split()))
 import numpy as np
 from emodist import EDLMeta
 from emodist.text.vectors import WordTable
-model = EDLMeta(WordTable.of("abc", np.eye(3)), iterations=2).fit(["a b", "b c", "c a"], np.eye(3))
+model = EDLMeta(WordTable.from_words("abc", np.eye(3)), iterations=2)
+model.fit(["a b", "b c", "c a"], np.eye(3))
 print(model.predict(["a c"]).shape)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "(1, 3)\n"

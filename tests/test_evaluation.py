@@ -5,7 +5,10 @@ from hypothesis import strategies as st
 from scipy.spatial import distance
 from scipy.stats import entropy
 
+from emodist.baselines.mean import Mean
+from emodist.corpus.scores import as_distributions
 from emodist.errors import InputError
+from emodist.evaluation.cross_validation import predict_splits
 from emodist.evaluation.metrics import mean_metrics
 from emodist.evaluation.splits import make_folds, make_splits
 
@@ -59,3 +62,12 @@ def test_folds_stay_inside_the_labelled_rows():
 def test_an_empty_side_is_refused():
     with pytest.raises(InputError, match="labels 0 of 50 rows"):
         make_splits(50, 1, [0])
+
+
+def test_each_split_has_its_own_estimator_which_is_told_the_labels_names(texts, scores):
+    splits, models = make_splits(len(texts), 10, [1, 2]), {1: Mean(), 2: Mean()}
+    predicted = predict_splits("mean", lambda x: models[x.seed], np.array(texts), scores, splits)
+    for split, mixes in zip(splits, predicted, strict=True):
+        expected = as_distributions(scores)[1][split.labelled].mean(axis=0)
+        np.testing.assert_allclose(mixes, np.tile(expected, (len(split.test), 1)))
+        assert models[split.seed].labels_ == list(scores)

@@ -1,18 +1,21 @@
-"""The wheel, outside the checkout: `emodist init`, and the study that it makes."""
+"""The wheel, outside the checkout: `emodist init`, and the studies that it makes and has made."""
 
 import ast
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
 import tomllib
 import venv
 from importlib.metadata import packages_distributions
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from imports import ROOT
-from test_pipeline import METHODS, Project, stages_run
+from project import METHODS, ROOT, Project, replace_in, stages_run
+
+from emodist.stages.project import name_corpus
 
 
 def test_the_package_imports_only_what_it_declares():
@@ -57,6 +60,36 @@ def test_a_study_runs_from_the_wheel_and_follows_upgrades(tmp_path, headlines, t
     assert "my_ratings.csv" not in study.run("git status --porcelain --untracked-files")
 
     assert stages_run(study.run("dvc repro tensor")) == ["sources"]
-    with (site / "emodist/meta/tensor.py").open("a") as source:
-        source.write("\n")
+    replace_in(site / "emodist/meta/tensor.py", "range(1, window)", "range(1, window + 1)")
+    assert stages_run(study.run("dvc repro tensor")) == ["sources", "tensor"]
+
+
+def test_a_study_of_format_1_runs_on_this_package(tmp_path, headlines, vectors, tiny_encoder):
+    study, saved = Project.create(tmp_path, vectors), ROOT / "tests/saved/study-1"
+    places = {"main": "dvc.yaml", "paper": "stages/paper/dvc.yaml", "params": "params.yaml"}
+    for name, place in places.items():
+        shutil.copy(saved / f"{name}.yaml", study.root / place)
+    for pipeline in "prior", "style":
+        shutil.rmtree(study.root / "stages" / pipeline)
+    headlines[:40].to_csv(study.root / "corpora/ratings.csv", index=False)
+    study.set("vectors", ratings="vectors/glove.txt")
+    study.set("transfer", encoder=tiny_encoder)
+    study.set("meta_train", iterations=5)
+    study.set("curve", methods=["mean"])
+    study.set("paper", corpora=["ratings"], baselines=[], features={"doc2vec": "doc2vec"})
+    study.set("paper", neighbours=["random"], grid={"neighbours": [4], "rank": [2], "folds": 2})
+    study.env["LOKY_MAX_CPU_COUNT"] = "1"
+    study.run("dvc repro")
+    shown = re.findall(r"metrics/ratings/(\w+)\.json", study.run("dvc metrics show"))
+    assert sorted(shown) == METHODS
+    assert "Table 4" in (study.root / "data/ratings/report.html").read_text("utf-8")
+    study.edit("meta/tensor.py", "range(1, window)", "range(1, window + 1)")
     assert "tensor" in stages_run(study.run("dvc repro tensor"))
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [("My Ratings.xlsx", "my_ratings"), ("2024.csv", "corpus_2024"), ("Style.csv", "corpus_style")],
+)
+def test_a_study_names_its_corpus_as_the_pipeline_allows(file, name):
+    assert name_corpus(Path(file)) == name

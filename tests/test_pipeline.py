@@ -1,107 +1,53 @@
-"""The real pipeline under the real DVC, on the sample with small settings and random vectors."""
+"""The real pipeline under the real DVC, on the sample with small settings and random vectors.
+
+It runs once. A test that changes something works on a copy, and reruns only what it is about.
+"""
 
 import json
 import os
 import re
 import shutil
 import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import get_task_stream
-from imports import ROOT
-from ruamel.yaml import YAML
+from project import METHODS, ROOT, Project, stages_run
+from sklearn.preprocessing import normalize
 
 from emodist import EDLMeta
 from emodist.baselines.aa_knn import AAKNN
 from emodist.baselines.edl_cnn import EDLCNN
-from emodist.baselines.mean import Mean
 from emodist.corpus.scores import as_distributions
 from emodist.evaluation.metrics import mean_metrics
 from emodist.evaluation.splits import make_folds, make_splits
-from emodist.meta.embeddings import by_cosine
-from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import writing
-from emodist.stages.fitting import predict_splits
-from emodist.text.features import embed
+from emodist.text.features import embed_corpus
 from emodist.text.vectors import WordTable
 
-METHODS = ["edl_cnn", "edl_meta", "mean", "transfer", "uniform"]
-
-
-class Project:
-    def __init__(self, root):
-        self.root = root
-        self.env = {
-            name: value for name, value in os.environ.items() if not name.startswith("GIT_")
-        }
-        self.env |= {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "PYTHONPATH": str(root / "src"),
-            "DVC_SITE_CACHE_DIR": str(root.parent / f"{root.name}-site"),
-        }
-
-    def start(self, command):
-        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen(
-            command.split(), cwd=self.root, env=self.env, start_new_session=True, **output
-        )
-
-    def run(self, command, fails=False):
-        process = self.start(command)
-        output = process.communicate()[0]
-        assert bool(process.returncode) == fails, output
-        return output
-
-    def set(self, section, **values):
-        params = YAML().load(self.root / "params.yaml")
-        (params[section] if section else params).update(values)
-        YAML().dump(params, self.root / "params.yaml")
-
-    def stale(self):
-        return set(json.loads(self.run("dvc status --json dvc.yaml").splitlines()[-1]))
-
-    def table(self, name):
-        return pd.read_csv(self.root / f"metrics/sample/{name}.csv")
-
-    def metrics(self, method):
-        return json.loads((self.root / f"metrics/sample/{method}.json").read_text())
-
-
-def stages_run(output):
-    return [name.split("@")[0] for name in re.findall(r"Running stage '(.+)'", output)]
+FITS_EDL_META = {
+    "curve@sample-edl_meta",
+    "grid@sample",
+    "order@sample",
+    *(f"neighbours@sample-{kind}" for kind in ("doc2vec", "labelled_tensor")),
+}
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory, vectors, tiny_encoder):
-    project = Project(tmp_path_factory.mktemp("project"))
-    for folder in ("src", "stages"):
-        shutil.copytree(
-            ROOT / folder, project.root / folder, ignore=shutil.ignore_patterns("*.lock", "prior")
-        )
-    for folder in (".dvc", "corpora", "vectors"):
-        (project.root / folder).mkdir()
-    dotfiles = [".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
-    for file in ["dvc.yaml", "params.yaml", *dotfiles]:
-        shutil.copy(ROOT / file, project.root / file)
-    rows = (" ".join([word, *map(str, vectors.matrix[i])]) for word, i in vectors.index.items())
-    (project.root / "vectors/glove.txt").write_text("\n".join(rows), "utf-8")
-
+    project = Project.create(tmp_path_factory.mktemp("project"), vectors)
     project.set("", corpora=["sample"])
-    project.set("paper", corpora=[])
     project.set("vectors", sample="vectors/glove.txt")
-    project.set("normalise", seeds=[7, 3], labelled_percent={"sample": 10, "semeval": 10})
+    project.set("normalise", seeds=[7, 3], labelled_percent={"sample": 10})
     project.set("transfer", encoder=tiny_encoder)
     project.set("cnn", filters=8)
-    project.set("curve", methods=["edl_meta"], percents={"sample": [10], "semeval": []})
     project.set("meta_train", iterations=20, inner_rate=0.1)
-    for command in ("init", "config user.name Test", "config user.email test@example.com"):
-        project.run(f"git {command}")
-    for command in ("dvc repro", "git add .", "git commit --no-gpg-sign -m run"):
+    project.set("curve", methods=["edl_meta", "aa_knn"], percents={"sample": [5, 10]})
+    project.set("paper", corpora=["sample"], baselines=["aa_knn"], features={"doc2vec": "doc2vec"})
+    project.set("paper", neighbours=["doc2vec", "labelled_tensor"])
+    project.set("paper", grid={"neighbours": [4], "rank": [2, 3], "folds": 2})
+    project.env["LOKY_MAX_CPU_COUNT"] = "1"  # a process takes longer to start than these fits
+    for command in "dvc repro", "git add .", "git commit --no-gpg-sign -m run":
         project.run(command)
     return project
 
@@ -114,9 +60,15 @@ def project(finished, tmp_path):
 def test_the_table_has_a_row_a_method(finished):
     header, *rows = map(str.split, finished.run("dvc metrics show").strip().splitlines())
     assert " ".join(header) == "Path euclidean fidelity intersection kl sorensen squared_chi2"
-    assert sorted(row[0] for row in rows) == [f"metrics/sample/{method}.json" for method in METHODS]
-    assert not finished.stale()
+    assert sorted(row[0] for row in rows) == [
+        f"metrics/sample/{method}.json" for method in sorted(["aa_knn", *METHODS])
+    ]
     assert "data/" not in finished.run("git ls-files")
+
+
+def test_a_second_run_does_nothing(finished):
+    assert not stages_run(finished.run("dvc repro"))
+    assert not finished.run("git status --porcelain")
 
 
 def test_the_pipeline_and_python_give_the_same_numbers(finished, headlines, scores, vectors):
@@ -133,46 +85,7 @@ def test_the_pipeline_and_python_give_the_same_numbers(finished, headlines, scor
     assert finished.metrics("edl_meta")["kl"] == pytest.approx(np.mean(kl), abs=1e-5)
 
 
-def test_a_method_is_told_the_labels_names(finished, scores, monkeypatch):
-    monkeypatch.chdir(finished.root)
-    data, model = Artifacts("sample"), Mean()
-    predict_splits(data, "mean", data.splits(), lambda split: model)
-    assert model.labels_ == list(scores)
-
-
-def test_changing_k_reruns_the_tasks_and_what_follows(project):
-    project.set("tasks", neighbours=6)
-    assert re.search(r"tasks.neighbours +20 +6", project.run("dvc params diff"))
-    ran = stages_run(project.run("dvc repro"))
-    assert sorted(ran) == sorted(
-        ["check", "tasks", "meta_train", "adapt", "evaluate", "curve", "compare", "report"]
-    )
-    changed = json.loads(project.run("dvc metrics diff --json"))
-    assert [path for path in changed if changed[path]] == ["metrics/sample/edl_meta.json"]
-    (plot,) = json.loads(project.run("dvc plots diff --json --split"))["data"].values()
-    points = plot[0]["anchor_definitions"]["<DVC_METRIC_DATA>"]
-    assert len({point["rev"] for point in points}) == len({point["kl"] for point in points}) == 2
-
-
-def test_a_new_method_is_a_file_and_a_line(project):
-    page = (ROOT / "docs/pipeline.md").read_text("utf-8")
-    (project.root / "src/emodist/baselines/ridge.py").write_text(
-        re.findall(r"```python\n(.*?)```", page, re.S)[0]
-    )
-    project.set("", baselines=["mean", "uniform", "transfer", "ridge"])
-    ran = stages_run(project.run("dvc repro"))
-    assert sorted(ran[:2]) == ["check", "sources"]
-    assert ran[2:] == ["baseline", "evaluate", "compare", "report"]
-    assert "metrics/sample/ridge.json" in project.run("dvc metrics show")
-    assert "<th>ridge</th>" in (project.root / "data/sample/report.html").read_text("utf-8")
-
-
-def test_the_papers_tables_agree_with_fits_from_python(project, headlines, scores, vectors):
-    project.set("curve", methods=["edl_meta", "aa_knn"], percents={"sample": [5], "semeval": []})
-    project.set("paper", corpora=["sample"], baselines=["aa_knn"], features={"doc2vec": "doc2vec"})
-    project.set("paper", neighbours=["doc2vec", "random", "labelled_tensor"])
-    project.set("paper", grid={"neighbours": [4], "rank": [2, 3], "folds": 2})
-    assert "meta_train" not in stages_run(project.run("dvc repro"))
+def test_the_papers_tables_agree_with_fits_from_python(finished, headlines, scores, vectors):
     texts, truth = headlines["text"], as_distributions(scores)[1]
 
     def meta(seed, **changes):
@@ -193,7 +106,7 @@ def test_the_papers_tables_agree_with_fits_from_python(project, headlines, score
             ]
         )
 
-    doc2vec = WordTable.of(texts, by_cosine(embed("doc2vec", texts.tolist()))).lookup
+    doc2vec = WordTable.from_words(texts, normalize(embed_corpus("doc2vec", texts.tolist()))).lookup
     folds, few = make_folds(make_splits(300, 10, [7])[0], 2), make_splits(300, 5, [7, 3])
     expected = {
         "aa_knn": kl(knn),
@@ -203,86 +116,109 @@ def test_the_papers_tables_agree_with_fits_from_python(project, headlines, score
         "meta_with_labelled_tensor": kl(lambda s: meta(s.seed), unlabelled=False),
         "K = 4, R = 3": kl(lambda s: meta(s.seed, neighbours=4, rank=3), folds),
     }
-    rows = project.table("comparisons").query("metric == 'kl' and table != 'curve'")
+    rows = finished.table("comparisons").query("metric == 'kl' and table != 'curve'")
     found = rows.groupby("name")["mean"].first()
     assert found[list(expected)].to_dict() == pytest.approx(expected, abs=1e-4)
-    assert {"adapt_only", "meta_with_random", "mean_of_tensor", "mean_of_random"} < {*found.index}
+    assert {"adapt_only", "mean_of_tensor", "mean_of_doc2vec"} < {*found.index}
     curve = [kl(lambda s: meta(s.seed), few), found["edl_meta"], kl(knn, few), found["aa_knn"]]
-    assert project.table("label_curve")["kl"].tolist() == pytest.approx(curve, abs=1e-4)
+    assert finished.table("label_curve")["kl"].tolist() == pytest.approx(curve, abs=1e-4)
+
+
+def test_a_changed_setting_reruns_its_stage_and_what_follows(project):
+    project.set("paper", corpora=[])
+    project.set("curve", methods=["edl_meta"], percents={"sample": [10]})
+    project.set("tasks", neighbours=6)
+    assert re.search(r"tasks.neighbours +20 +6", project.run("dvc params diff"))
+    ran = stages_run(project.run("dvc repro"))
+    assert sorted(ran) == sorted(
+        ["check", "tasks", "meta_train", "adapt", "evaluate", "curve", "compare", "report"]
+    )
+    changed = json.loads(project.run("dvc metrics diff --json"))
+    assert [x for x in changed if "diff" in changed[x].get("kl", {})] == [
+        "metrics/sample/edl_meta.json"
+    ]
+    (plot,) = json.loads(project.run("dvc plots diff --json --split"))["data"].values()
+    points = plot[0]["anchor_definitions"]["<DVC_METRIC_DATA>"]
+    at_10 = [x for x in points if (x["method"], x["label_percent"]) == ("edl_meta", "10")]
+    assert len({point["rev"] for point in at_10}) == len({point["kl"] for point in at_10}) == 2
+
+
+def test_a_new_method_is_a_file_and_a_line(project):
+    page = (ROOT / "docs/pipeline.md").read_text("utf-8")
+    (project.root / "src/emodist/baselines/ridge.py").write_text(
+        re.findall(r"```python\n(.*?)```", page, re.S)[0]
+    )
+    project.set("", baselines=["mean", "uniform", "transfer", "ridge"])
+    assert project.stale()["baseline@sample-ridge"] == "never run"
+    ran = stages_run(project.run("dvc repro"))
+    assert ran == ["sources", "check", "baseline", "evaluate", "compare", "report"]
+    assert "metrics/sample/ridge.json" in project.run("dvc metrics show")
+    assert "<th>ridge</th>" in (project.root / "data/sample/report.html").read_text("utf-8")
 
 
 def test_an_experiment_with_a_seventh_label(project, finished):
-    project.run(
-        "dvc exp run evaluate@sample -S normalise.all_zero=none -S baselines=[uniform] -n seventh"
-    )
+    project.run("dvc exp run baseline@sample-uniform -S normalise.all_zero=none -n seventh")
     assert "seventh" in project.run("dvc exp list")
-    assert "p_none" in pd.read_parquet(project.root / "data/sample/predictions/edl_meta.parquet")
+    assert "p_none" in pd.read_parquet(project.root / "data/sample/predictions/uniform.parquet")
     assert project.metrics("uniform")["kl"] > finished.metrics("uniform")["kl"]
 
 
-@pytest.mark.parametrize(
-    ("file", "stages"),
-    [
-        ("src/emodist/meta/maml.py", {"sources", "meta_train@sample", "curve@sample-edl_meta"}),
-        ("src/emodist/report/page.html", {"sources", "report@sample"}),
-        ("vectors/glove.txt", {"vectors@sample"}),
-    ],
-)
-def test_an_edit_outdates_only_the_stages_that_use_the_file(project, file, stages):
-    with (project.root / file).open("a") as source:
-        source.write("\n")
-    assert project.stale() == stages
+def test_stale_needs_no_data_and_names_the_reasons(project):
+    for folder in "data", ".dvc/cache":
+        shutil.rmtree(project.root / folder)
+    assert project.stale() == {}
+    project.edit("meta/maml.py", "outer_rate / per_model", "outer_rate / per_model / 2")
+    project.set("tensor", window=4)
+    stale = project.stale()
+    assert {name for name in stale if "code" in stale[name]} == {
+        "meta_train@sample",
+        *FITS_EDL_META,
+    }
+    assert (stale["tensor@sample"], stale["grid@sample"]) == ("settings", "code, settings")
 
 
-def test_an_edit_to_a_methods_imports_reruns_that_method_alone(project):
-    with (project.root / "src/emodist/transfer/mix.py").open("a") as source:
-        source.write("\n")
-    ran = re.findall(r"Running stage '(.+)'", project.run("dvc repro"))
-    assert ran == ["sources", "baseline@sample-transfer"]
+def test_a_formula_reruns_its_users_and_stale_knows_what_has_not_caught_up(project):
+    project.edit("transfer/settings.py", "INTERCEPT_SCALE = 0.8", "INTERCEPT_SCALE = 0.5")
+    assert project.stale() == {"baseline@sample-transfer": "code"}
+    assert stages_run(project.run("dvc repro baseline")) == ["sources", "baseline"]
+    assert project.stale() == {"evaluate@sample": "inputs"}
+
+
+def test_a_comment_reruns_nothing_and_a_file_of_vectors_is_watched(project):
+    project.edit("meta/cnn.py", "import torch\n", "import torch  # for tensors\n")
+    assert stages_run(project.run("dvc repro")) == ["sources"]
+    with (project.root / "vectors/glove.txt").open("a") as file:
+        file.write("\n")
+    assert set(json.loads(project.run("dvc status --json dvc.yaml"))) == {"vectors@sample"}
 
 
 def test_a_rerun_gives_the_same_bytes_even_on_a_cluster_so_later_stages_are_skipped(
     project, cluster
 ):
     project.env["EMODIST_SCHEDULER"] = cluster.scheduler.address
-    for name in ("cp", "maml"):
-        with (project.root / f"src/emodist/meta/{name}.py").open("a") as source:
-            source.write("\n")
+    project.edit("meta/cp.py", "_HALVINGS = 12", "_HALVINGS = 6 + 6")
+    project.edit("meta/maml.py", "1 << 26", "2 << 25")
     with get_task_stream(cluster) as tasks:
-        ran = stages_run(project.run("dvc repro evaluate@sample"))
+        ran = stages_run(project.run("dvc repro adapt"))
     assert sorted(ran) == ["decompose", "meta_train", "sources"]
     assert len(tasks.data) == 2  # a split each
 
 
-@pytest.mark.parametrize(
-    ("section", "values", "name"),
-    [("adapt", {"epochs": -1}, "adapt.epochs"), ("", {"devise": "cpu"}, "devise")],
-)
-def test_a_bad_setting_is_refused_before_any_work(project, section, values, name):
+def test_a_bad_setting_is_refused_before_any_work(project):
     project.set("tensor", window=3)
-    project.set(section, **values)
+    project.set("adapt", epochs=-1)
     output = project.run("dvc repro", fails=True)
     assert set(stages_run(output)) == {"check"}
-    assert name in output
+    assert "adapt.epochs must be a whole number of at least 0, not -1." in output
     assert "Traceback" not in output
 
 
 def test_a_killed_stage_shows_progress_and_leaves_no_result(project):
     project.set("meta_train", iterations=500_000)
-    with project.start("dvc repro") as process:
+    with project.start("dvc repro meta_train") as process:
         try:
             assert any(re.search(r"Meta-training.* [1-9]\d*/1000000", x) for x in process.stdout)
         finally:
             os.killpg(process.pid, signal.SIGKILL)
     assert not (project.root / "data/sample/meta_learners.npz").exists()
-    assert "meta_train@sample" in project.stale()
-
-
-def test_a_write_that_is_cut_short_is_not_the_target(tmp_path):
-    with pytest.raises(OSError, match="full"), writing(tmp_path / "result") as partial:
-        partial.write_text("half")
-        raise OSError("disk full")
-    assert not (tmp_path / "result").exists()
-    with writing(tmp_path / "result") as partial:
-        partial.write_text("whole")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["whole"]
+    assert project.stale()["meta_train@sample"] == "settings"

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emodist import InputError
-from emodist.corpus.columns import text_column
+from emodist.corpus.columns import find_text_column
 from emodist.corpus.output import FORMATS, require_writable, write_table
 from emodist.corpus.ratings import read_ratings
 from emodist.corpus.reading import read_table
@@ -112,7 +112,7 @@ def test_what_is_written_reads_back_as_typed(tmp_path_factory, suffix, cells):
     write_table(pd.DataFrame({"id": "007", "=text": cells, "p": 0.25}), file)
     table = read_table(str(file))
     assert list(table.cells) == ["id", "=text", "p"]
-    assert (table.strings("=text"), table.strings("id")[0]) == (cells, "007")
+    assert (table.get_strings("=text"), table.get_strings("id")[0]) == (cells, "007")
 
 
 def test_no_text_becomes_a_formula(tmp_path):
@@ -250,7 +250,7 @@ def test_a_damaged_file_is_named(rated, suffix):
 def test_files_of_texts_alone(tmp_path, name, content, texts):
     (tmp_path / name).write_bytes(content.encode())
     table = read_table(str(tmp_path / name))
-    assert table.strings(text_column(table, None)) == texts
+    assert table.get_strings(find_text_column(table, None)) == texts
 
 
 def test_output_never_overwrites_its_input(tmp_path):

@@ -8,15 +8,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from emodist.evaluation.comparisons import (
+    compare_curve,
+    compare_splits,
+    corrected_t_test,
+    summarise_curve,
+    summarise_labels,
+)
 from emodist.evaluation.metrics import METRICS, pearson
-from emodist.evaluation.paired import corrected_t_test
 from emodist.evaluation.splits import Split
 from emodist.meta.cp import Decomposition
-from emodist.report.comparisons import compare_curve, compare_splits
-from emodist.report.examples import components, extremes
-from emodist.report.page import render
-from emodist.report.summaries import by_label, label_curve
-from emodist.report.tables import Cell, Results, markdown
+from emodist.report.page import describe_components, pick_extreme_examples, render_report
+from emodist.report.tables import Cell, Results, format_markdown
 
 
 def scores(**values):
@@ -38,8 +41,8 @@ def results(folder, labels):
     methods = ["edl_meta", "edl_cnn", "nli_encoder"]
     for name, table in {
         "comparisons": pd.concat([compare_splits(SCORES, []), compare_curve(curve, methods)]),
-        "label_curve": label_curve(curve, methods),
-        "emotions": by_label(
+        "label_curve": summarise_curve(curve, methods),
+        "emotions": summarise_labels(
             truth, truth.mul([9, 0, 1], axis=0), [split], {"edl_meta": [predicted]}
         ),
     }.items():
@@ -84,7 +87,7 @@ def test_a_table_has_the_published_figure_and_marks_only_real_differences(tmp_pa
     assert (nli[0].text, nli[2].strong) == ("nli_encoder (stand-in)", False)
     assert cnn[2].strong
     row = "| edl_cnn | 0.7000 (0.6105) | **+0.1000** (+0.087 to +0.113) | 0 of 3 |"
-    assert row in markdown(table).splitlines()
+    assert row in format_markdown(table).splitlines()
 
 
 @pytest.mark.parametrize("labels", [["None", "NA"], ["01", "2"]])
@@ -104,10 +107,12 @@ def test_the_curve_has_means_and_spreads(tmp_path):
 
 def test_examples_and_components_are_the_extreme_ones():
     truth = pd.DataFrame([[0.5, 0.5], [1, 0], [0.9, 0.1]])
-    found = extremes(pd.Series(list("abc")), truth, truth * 0 + 0.5, shown=1)
+    found = pick_extreme_examples(pd.Series(list("abc")), truth, truth * 0 + 0.5, shown=1)
     assert [found[end][0].text for end in ("Best", "Worst")] == ["a", "b"]
     factors = np.array([[0.6, 0], [-0.8, 1]]), np.array([[1, 0], [0, -5]])
-    large, small = components(Decomposition(*factors, [], True), "xy", ["first", "second"], shown=1)
+    large, small = describe_components(
+        Decomposition(*factors, [], True), "xy", ["first", "second"], shown=1
+    )
     assert (large, small) == (([("y", 1)], "second"), ([("y", pytest.approx(0.64))], "first"))
 
 
@@ -127,14 +132,14 @@ class Page(HTMLParser):
 def page(folder, text):
     mixes = pd.DataFrame([[0.5, 0.5]])
     decomposition = Decomposition(np.ones((1, 1)), np.ones((1, 1)), [], True)
-    return render(
+    return render_report(
         title=text,
         about=text,
         results=results(folder, [text, "plain"]),
         reference="edl_meta",
         fit=0.1,
-        components=components(decomposition, [text], [text]),
-        examples=extremes(pd.Series([text]), mixes, mixes),
+        components=describe_components(decomposition, [text], [text]),
+        examples=pick_extreme_examples(pd.Series([text]), mixes, mixes),
     )
 
 

@@ -19,11 +19,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emodist import load
-from emodist.batches import batches
+from emodist.batches import batch_in_order
 from emodist.cli.main import main
 from emodist.corpus.output import FORMATS, write_parts, write_table
 from emodist.corpus.reading import open_table, read_table
-from emodist.scoring.workspace import workspace
+from emodist.scoring.workspace import open_workspace
 from emodist.transfer.backbone import Backbone
 
 
@@ -59,7 +59,7 @@ def visible():
 
 @given(st.lists(st.integers(0, 1 << 21), max_size=12), st.integers(1, 5))
 def test_batches_keep_every_item_and_their_bounds(sizes, most):
-    found = list(batches(sizes, most, int))
+    found = list(batch_in_order(sizes, most, int))
     assert [x for batch in found for x in batch] == sizes
     assert all(0 < len(batch) <= most and sum(batch[:-1]) < 1 << 21 for batch in found)
 
@@ -71,9 +71,9 @@ def test_parts_give_what_python_gives_in_every_format(predict, suffix, texts):
     _, encoded = predict(f"in{suffix} -o out{suffix}")
     assert len(encoded) == 41  # no repeat, even from an earlier part
     found, expected = read_table(f"out{suffix}"), load("model").predict(some)
-    assert (found.strings("id"), found.strings("text")) == (list(map(str, range(45))), some)
+    assert (found.get_strings("id"), found.get_strings("text")) == (list(map(str, range(45))), some)
     shares = [
-        [float(x or 0) for x in found.strings(name)] for name in found.cells.filter(like="p_")
+        [float(x or 0) for x in found.get_strings(name)] for name in found.cells.filter(like="p_")
     ]
     np.testing.assert_allclose(np.transpose(shares), expected, atol=1e-7)
     assert not list(Path().glob(".*"))
@@ -96,7 +96,7 @@ def test_what_a_format_must_know_first_may_come_last(tmp_path):
 
 def test_a_key_that_only_a_late_record_has_is_in_every_part(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "a"}\n\n{"text": "b", "note": 1}\n')
-    parts = [x.cells for x in open_table(str(tmp_path / "a.jsonl")).parts(1)]
+    parts = [x.cells for x in open_table(str(tmp_path / "a.jsonl")).read_parts(1)]
     assert [(list(x), list(x.index)) for x in parts] == [(["text", "note"], [n]) for n in (1, 2)]
 
 
@@ -106,16 +106,16 @@ def test_a_key_that_only_a_late_record_has_is_in_every_part(tmp_path):
     [("utf-8", "今天很高兴"), ("cp1252", "a naïve café"), ("utf-16", "so glad 😀")],
 )
 def test_the_encoding_is_found_far_into_a_file(tmp_path, monkeypatch, encoding, text, padding):
-    monkeypatch.setattr("emodist.corpus.lines._BLOCK", 1000)
+    monkeypatch.setattr("emodist.corpus.delimited._BLOCK", 1000)
     lines = ["x" * (5000 + padding), *[text] * 500]
     (tmp_path / "a.txt").write_bytes("\n".join(lines).encode(encoding))
-    assert read_table(str(tmp_path / "a.txt")).strings("text") == lines
+    assert read_table(str(tmp_path / "a.txt")).get_strings("text") == lines
 
 
 def test_a_named_pipe_is_read(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_text, args=["one\ntwo\n"], daemon=True).start()
-    assert read_table(str(pipe)).strings("text") == ["one", "two"]
+    assert read_table(str(pipe)).get_strings("text") == ["one", "two"]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_scores_are_not_kept_for_another_text_or_model(predict, change, texts):
 
 
 def test_two_runs_do_not_share_an_output(predict):
-    with pytest.raises(SystemExit, match="Another run"), workspace(Path("out.csv")):
+    with pytest.raises(SystemExit, match="Another run"), open_workspace(Path("out.csv")):
         predict("pile.csv -o out.csv")
 
 
@@ -215,8 +215,8 @@ def test_a_folder_goes_to_a_folder_or_to_one_file(predict):
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
 def test_memory_does_not_grow_with_the_rows(predict, monkeypatch, suffix):
     monkeypatch.setattr("emodist.batches.CHARACTERS_AT_ONCE", 100_000)
-    monkeypatch.setattr("emodist.corpus.lines._BLOCK", 1000)
-    monkeypatch.setattr("emodist.scoring.scorer._REMEMBERED", 100)
+    monkeypatch.setattr("emodist.corpus.delimited._BLOCK", 1000)
+    monkeypatch.setattr("emodist.scoring.scorer._CACHED_TEXTS", 100)
     peaks = []
     for count in 1, 300, 3000:  # the first does the imports
         rows = pd.DataFrame({"text": [f"the fire {n}" for n in range(count)], "x": "a" * 2000})

@@ -10,6 +10,8 @@ import torch
 from tiny import make_encoder, make_writer
 
 from emodist import EDLMeta, EmotionModel, InputError, load
+from emodist.files import atomic_write
+from emodist.stages.artifacts import write_output
 from emodist.text.tokens import tokenize
 from emodist.transfer import backbone
 
@@ -32,7 +34,7 @@ def test_it_comes_back_the_same_and_can_be_saved_again(model, texts, tmp_path):
     np.testing.assert_allclose(back.predict(texts[20:60]), model.predict(texts[20:60]), atol=1e-7)
 
 
-@pytest.mark.parametrize("name", sorted(folder.name for folder in SAVED.iterdir()))
+@pytest.mark.parametrize("name", sorted(x.parent.name for x in SAVED.glob("*/model.json")))
 def test_a_model_from_an_earlier_release_gives_what_it_gave(name, tmp_path):
     needs = {
         "transfer": {"encoder": make_encoder},
@@ -123,8 +125,36 @@ def test_edl_meta_refuses_other_vectors(tmp_path):
 def test_it_outlives_the_shipped_prior(texts, scores, tmp_path, monkeypatch):
     model = EmotionModel().fit(texts[:12], scores[:12])
     model.save(tmp_path)
-    monkeypatch.delattr(backbone, "_shipped")
+    monkeypatch.delattr(backbone, "read_preset")
     for found, expected in zip(
         load(tmp_path).predict_details(texts[:20]), model.predict_details(texts[:20]), strict=True
     ):
         np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("as_folder", [False, True])
+def test_a_write_that_is_cut_short_leaves_the_old_output(tmp_path, as_folder):
+    def write(text, fails=False):
+        with atomic_write(tmp_path / "result") as partial:
+            if as_folder:
+                partial.mkdir()
+            (partial / text if as_folder else partial).write_text(text)
+            if fails:
+                raise OSError("disk full")
+
+    def contents():
+        return [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
+
+    write("old")
+    with pytest.raises(OSError, match="full"):
+        write("half", fails=True)
+    assert contents() == ["old"]
+    write("new")
+    assert contents() == ["new"]
+
+
+def test_a_stage_clears_away_what_a_killed_run_left(tmp_path):
+    (tmp_path / ".result.1.partial").mkdir()
+    with write_output(tmp_path / "result") as partial:
+        partial.write_text("whole")
+    assert [path.name for path in tmp_path.iterdir()] == ["result"]

@@ -11,17 +11,18 @@ import pandas as pd
 import pytest
 import torch
 import toy
-from imports import ROOT
-from ruamel.yaml import YAML
+from project import ROOT
+from safetensors.numpy import load_file, save_file
 from sklearn.base import clone
 from tiny import make_encoder, make_language_model, make_writer
 
 from emodist import InputError, StyleModel, StyleVAE, load
 from emodist.cli.main import main
+from emodist.stages import style as stages
+from emodist.stages.params import read_params
 from emodist.style import training
-from emodist.style.measures import word_overlap
+from emodist.style.metrics import measure_word_overlap, run_probes
 from emodist.style.pretrained import LanguageModel
-from emodist.style.probes import probe
 
 ROWS = toy.rows()
 TRAIN, TEST = (ROWS[ROWS["split"] == x] for x in ("train", "test"))
@@ -71,14 +72,14 @@ def model(kind, fitted):
 def test_it_disentangles(model):
     seen, unseen = model.encode(TRAIN["text"]), model.encode(TEST["text"])
     style, content = (
-        max(probe(a, TRAIN["label"].to_numpy(), b, TEST["label"].to_numpy()).values())
+        max(run_probes(a, TRAIN["label"].to_numpy(), b, TEST["label"].to_numpy()).values())
         for a, b in zip(seen, unseen, strict=True)
     )
     assert style > 0.95
     assert content < 0.6  # chance is a third
     topics = [x["text"].str.split().str[1].to_numpy() for x in (TRAIN, TEST)]
-    assert probe(seen.content, topics[0], unseen.content, topics[1])["linear"] > 0.6  # of 6
-    assert word_overlap(TEST["text"].tolist(), model.reconstruct(TEST["text"])) > 0.75
+    assert run_probes(seen.content, topics[0], unseen.content, topics[1])["linear"] > 0.6  # of 6
+    assert measure_word_overlap(TEST["text"].tolist(), model.reconstruct(TEST["text"])) > 0.75
 
 
 def test_a_rewrite_changes_the_feeling_and_nothing_else(model):
@@ -127,6 +128,12 @@ def test_another_writer_is_refused(fitted, parts, tmp_path):
     fitted["infill"].save(tmp_path / "model")
     with pytest.raises(InputError, match="other weights"):
         load(tmp_path / "model", writer=make_writer(tmp_path / "other", toy.KNOWN, seed=1))
+    tuned = shutil.copytree(parts["writer"], tmp_path / "tuned") / "model.safetensors"
+    weights = load_file(tuned)
+    weights["decoder.block.0.layer.0.SelfAttention.q.weight"] += 0.01
+    save_file(weights, tuned, {"format": "pt"})
+    with pytest.raises(InputError, match="other weights"):
+        load(tmp_path / "model", writer=tuned.parent)
     with pytest.raises(InputError, match="Cannot load the language model"):
         load(tmp_path / "model", writer=parts["encoder"])
 
@@ -176,11 +183,11 @@ def test_bad_input_is_named(kind, unfitted, settings, texts, labels, message):
         clone(unfitted[kind]).set_params(**settings).fit(texts, labels)
 
 
-def test_surprise_is_the_models_own_loss(parts):
+def test_the_negative_log_likelihood_is_the_models_own_loss(parts):
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     texts, name = ["the nurse was sad about the train", "glad"], parts["proofreader"]
-    nats, tokens = LanguageModel(name, torch.device("cpu")).surprise(texts)
+    nats, tokens = LanguageModel(name, torch.device("cpu")).negative_log_likelihood(texts)
     model, tokenizer = (
         AutoModelForCausalLM.from_pretrained(name),
         AutoTokenizer.from_pretrained(name),
@@ -241,32 +248,25 @@ def test_fit_reads_names_and_predictions_and_unify(file, fitted, tmp_path, monke
 
 
 def test_the_stages(fitted, parts, tmp_path, monkeypatch):
-    from stages.style import ablate, compare, evaluate, report, train, train_gru, vectors
-
-    params = YAML(typ="safe").load(ROOT / "stages/style/params.yaml")
-    assert params["settings"]["default"].items() <= StyleVAE().get_params().items()
-    assert (params["default"] | {"steps": None}).items() <= StyleModel().get_params().items()
-    params["default"] |= parts | {"steps": 1}
-    params["vectors"]["source"] = parts["encoder"]
-    params["gru"] |= {"steps": {"toy": 2}, "ablation_steps": 1}
-    params["evaluate"] |= {"judge": parts["encoder"], "language_model": parts["proofreader"]}
+    settings = read_params(stages.StyleParams, ROOT / "stages/style/params.yaml").model_dump()
+    settings["vectors"]["source"], settings["corpora"] = parts["encoder"], {}
+    settings["gru"] |= {"steps": {"toy": 2}, "ablation_steps": 1}
+    settings["evaluate"] |= {"judge": parts["encoder"], "language_model": parts["proofreader"]}
+    params = stages.StyleParams(**settings)
     monkeypatch.chdir(tmp_path)
     (data := Path("data/style/toy")).mkdir(parents=True)
     ROWS.assign(reference=ROWS["text"]).to_parquet(data / "rows.parquet")
-    for stage in vectors, train, train_gru:
-        stage.main(params, "toy")
-    for name in params["ablations"]:
-        ablate.main(params, "toy", name)
+    stages.look_up_vectors(params, "toy")
+    stages.train_gru(params, "toy")
+    for name in params.ablations:
+        stages.train_ablation(params, "toy", name)
     assert load(data / "ablations/thesis").network_.encoder.num_layers == 8
-    params["ablations"] = {"thesis": {}}
-    compare.main(params, "toy")
+    stages.compare_ablations(params.model_copy(update={"ablations": {"thesis": {}}}), "toy")
     assert pd.read_csv("metrics/style/ablations.csv")["name"].tolist() == ["thesis"]
 
-    shutil.rmtree(data / "default")
     fitted["infill"].save(data / "default")
-    for name in "default", "gru":
-        evaluate.main(params, "toy", name)
-    report.main(params, "toy")
+    for stage in stages.evaluate_default, stages.evaluate_gru, stages.write_report:
+        stage(params, "toy")
     rewrites = pd.read_parquet(data / "rewrites.parquet")
     assert len(rewrites.drop_duplicates(["source", "target"])) == len(rewrites) == 2 * len(TEST)
     assert (rewrites["label"] != rewrites["target"]).all()
@@ -287,6 +287,6 @@ def test_the_real_models_rewrite_after_a_few_dozen_rows(texts, scores):
     sources = ["Maria was sad about the Kowalski wedding.", "We had a terrible day in Leeds."]
     rewrites = model.rewrite(sources, "joy")
     assert [model.labels_[x] for x in model.predict(rewrites).argmax(1)] == ["joy", "joy"]
-    assert word_overlap(sources, rewrites) > 0.5
+    assert measure_word_overlap(sources, rewrites) > 0.5
     assert "Kowalski" in rewrites[0]
     assert "Leeds" in rewrites[1]

@@ -13,16 +13,17 @@ from nltk.translate.bleu_score import corpus_bleu
 from emodist import InputError
 from emodist.corpus import unify
 from emodist.corpus.tables import Table
-from emodist.report.style import transfer_matrix
-from emodist.style import corpora, measures
-from emodist.style.infill.content import Eraser
-from emodist.style.infill.frames import Sentence, with_remark
+from emodist.report.style import tabulate_transfer
+from emodist.schedules import kl_annealing_factor
+from emodist.style import corpora, metrics
+from emodist.style.erasure import ContentEraser
+from emodist.style.infill.frames import Masker, add_clause_blank
 from emodist.style.infill.lexicon import Lexicon
-from emodist.style.probes import probe, words_read
-from emodist.style.targets import as_mix
-from emodist.style.vae.losses import dependence, kl_from_prior, kl_share
-from emodist.style.vae.vocabulary import Vocabulary
-from emodist.style.words import folded
+from emodist.style.metrics import measure_decoded_words, run_probes
+from emodist.style.rewriter import parse_target
+from emodist.style.vae.data import Vocabulary
+from emodist.style.vae.losses import compute_kl_from_prior, compute_mmd
+from emodist.style.words import fold_case
 
 LEXICON = Lexicon(["a", "i", "is", "it", "not", "sad"], np.array([[0]] * 5 + [[1.0]]))
 pieces = st.sampled_from(
@@ -32,8 +33,8 @@ sentences = st.lists(pieces | st.text(max_size=2), min_size=1).map("".join).filt
 
 
 def sad_frame(text):
-    sentence = Sentence(text, LEXICON)
-    return sentence.frame(sentence.effects[:, 0] > 0)
+    sentence = Masker(text, LEXICON)
+    return sentence.make_frame(sentence.effects[:, 0] > 0)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def sad_frame(text):
     ],
 )
 def test_a_target_as_users_type_it(to, mix):
-    assert as_mix(to, ["anger", "joy", "surprise"]).tolist() == pytest.approx(mix)
+    assert parse_target(to, ["anger", "joy", "surprise"]).tolist() == pytest.approx(mix)
 
 
 @pytest.mark.parametrize(
@@ -57,13 +58,13 @@ def test_a_target_as_users_type_it(to, mix):
 )
 def test_an_unclear_target_is_refused(to):
     with pytest.raises(InputError):
-        as_mix(to, ["anger", "joy"])
+        parse_target(to, ["anger", "joy"])
 
 
 @given(sentences, st.integers(0, 99))
 def test_a_frame_filled_with_what_it_lost_is_the_text(text, seed):
-    frame = Sentence(text, LEXICON).lesson(np.random.default_rng(seed))
-    assert frame.filled([*map(folded, frame.removed)]) == text
+    frame = Masker(text, LEXICON).draw_training_frame(np.random.default_rng(seed))
+    assert frame.fill([*map(fold_case, frame.removed)]) == text
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def test_a_frame_filled_with_what_it_lost_is_the_text(text, seed):
     ],
 )
 def test_a_fill_takes_the_texts_capitals_and_spacing(text, fill, expected):
-    assert sad_frame(text).filled([fill]) == expected
+    assert sad_frame(text).fill([fill]) == expected
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,7 @@ def test_names_and_unknown_words_are_never_blanked(text):
     ],
 )
 def test_a_remark(text, expected):
-    assert with_remark(sad_frame(text), "i").filled(["love it"]) == expected
+    assert add_clause_blank(sad_frame(text), "i").fill(["love it"]) == expected
 
 
 def test_the_lexicon_finds_the_words_that_carry_the_style():
@@ -110,7 +111,7 @@ def test_the_lexicon_finds_the_words_that_carry_the_style():
     def style_of(words):
         return np.outer([alone.get(x, 0) for x in words], [1, -1])
 
-    lexicon = Lexicon.learn(texts, styles, ["grim"], style_of)
+    lexicon = Lexicon.fit(texts, styles, ["grim"], style_of)
     signs = dict(zip(lexicon.words, np.sign(lexicon.effects[:, 0].round(1)), strict=True))
     assert signs == alone | {"i": 0, "rain": 0, "tea": 0}
 
@@ -118,31 +119,31 @@ def test_the_lexicon_finds_the_words_that_carry_the_style():
 def test_the_eraser_takes_the_label_and_leaves_the_rest():
     rng = np.random.default_rng(0)
     labels, vectors = rng.integers(2, size=600), rng.normal(size=(600, 40))
-    topics = (vectors[:, 1] > 0).astype(int)
+    bag_of_words = (vectors[:, 1] > 0).astype(int)
     vectors[:, 0] += 6 * labels
-    erased = Eraser.learn(vectors[:400], np.eye(2)[labels[:400]], 0)(vectors)
+    erased = ContentEraser.fit(vectors[:400], np.eye(2)[labels[:400]], 0)(vectors)
 
     def found(x, y):
-        return probe(x[:400], y[:400], x[400:], y[400:])["linear"]
+        return run_probes(x[:400], y[:400], x[400:], y[400:])["linear"]
 
     assert found(vectors, labels) > 0.95
     assert found(erased, labels) < 0.6
-    assert found(erased, topics) > 0.8
-    assert not Eraser.learn(np.ones((10, 4)), np.eye(2)[labels[:10]], 0)(np.eye(4)).size
+    assert found(erased, bag_of_words) > 0.8
+    assert not ContentEraser.fit(np.ones((10, 4)), np.eye(2)[labels[:10]], 0)(np.eye(4)).size
 
 
 def test_the_probes_find_what_is_small_or_not_linear():
     points = np.random.default_rng(0).normal(size=(3000, 2)) * 1e-6
     labels = points.prod(1) > 0
-    found = probe(points[200:], labels[200:], points[:200], labels[:200])
+    found = run_probes(points[200:], labels[200:], points[:200], labels[:200])
     assert found["linear"] < 0.7 < 0.9 < found["mlp"]
 
 
 def test_no_words_are_read_from_a_collapsed_vector():
     texts = [f"{x} {y}" for x in "abcde" for y in "vwxyz"]
     full = np.array([[x in text for x in "abcdevwxyz"] for text in texts], float)
-    assert words_read(full, texts, full, texts) == 1
-    assert words_read(0 * full, texts, 0 * full, texts) < 0.3
+    assert measure_decoded_words(full, texts, full, texts) == 1
+    assert measure_decoded_words(0 * full, texts, 0 * full, texts) < 0.3
 
 
 def test_overlap_and_edits():
@@ -150,16 +151,16 @@ def test_overlap_and_edits():
         ["Bo is sad.", "It rains", "Al left"],
         ["bo is glad", "It rains!", "Al left, so"],
     )
-    assert measures.word_overlap(sources, rewrites) == pytest.approx((2 / 4 + 1 + 2 / 3) / 3)
-    found = measures.edits(sources, rewrites, {"is", "it", "rains", "left"})
+    assert metrics.measure_word_overlap(sources, rewrites) == pytest.approx((2 / 4 + 1 + 2 / 3) / 3)
+    found = metrics.measure_edits(sources, rewrites, {"is", "it", "rains", "left"})
     assert list(found.values()) == pytest.approx([1 / 3, 1 / 3, 2 / 3, 0])
-    assert measures.edits(["a"], ["<unk> a <extra_id_1>"], set())["unknown_tokens"] == 2
+    assert metrics.measure_edits(["a"], ["<unk> a <extra_id_1>"], set())["unknown_tokens"] == 2
 
 
 def test_bleu_is_nltks():
     rng = np.random.default_rng(0)
     wanted, given = ([[*rng.choice([*"abc"], size)] for _ in range(20)] for size in (9, 7))
-    found = measures.bleu([*map(" ".join, wanted)], [*map(" ".join, given)])
+    found = metrics.measure_bleu([*map(" ".join, wanted)], [*map(" ".join, given)])
     assert found == pytest.approx(100 * corpus_bleu([[x] for x in wanted], given))
 
 
@@ -169,9 +170,10 @@ def test_the_kl_and_its_schedules():
     expected = torch.distributions.kl_divergence(
         normal(mean, (log_variance / 2).exp()), normal(0, 1)
     )
-    torch.testing.assert_close(kl_from_prior(mean, log_variance), expected[0])
+    torch.testing.assert_close(compute_kl_from_prior(mean, log_variance), expected[0])
     shares = {
-        x: [kl_share(x, y) for y in (0, 0.25, 0.875)] for x in ("constant", "linear", "cyclic")
+        x: [kl_annealing_factor(x, y) for y in (0, 0.25, 0.875)]
+        for x in ("constant", "linear", "cyclic")
     }
     assert shares == {"constant": [1, 1, 1], "linear": [0, 0.5, 1], "cyclic": [0, 0, 1]}
 
@@ -181,16 +183,20 @@ def test_dependence_is_near_0_only_without_any():
         torch.tensor(np.random.default_rng(0).normal(size=(200, 8))),
         torch.eye(2).repeat(100, 1),
     )
-    assert abs(dependence(noise, labels)) < 0.02
-    assert dependence(noise + 2 * labels[:, :1], labels) > 0.5
-    assert dependence(noise, 0 * labels) == 0
+    assert abs(compute_mmd(noise, labels)) < 0.02
+    assert compute_mmd(noise + 2 * labels[:, :1], labels) > 0.5
+    assert compute_mmd(noise, 0 * labels) == 0
 
 
 def test_the_vocabulary_gives_rare_words_back():
-    vocabulary = Vocabulary.of(["i met a friend , a friend !"], 10, keep_stop_words=True)
+    vocabulary = Vocabulary.from_texts(["i met a friend , a friend !"], 10, keep_stop_words=True)
     text = "I met Bo, a zither friend!"
-    assert vocabulary.write(vocabulary.read(text).ids, text) == text
-    assert Vocabulary.of([text], 10, keep_stop_words=False).words[2:] == ["met", "zither", "friend"]
+    assert vocabulary.decode(vocabulary.encode(text).ids, text) == text
+    assert Vocabulary.from_texts([text], 10, keep_stop_words=False).words[2:] == [
+        "met",
+        "zither",
+        "friend",
+    ]
 
 
 def test_a_split_has_no_repeats_and_no_disputed_labels():
@@ -198,12 +204,12 @@ def test_a_split_has_no_repeats_and_no_disputed_labels():
     rows = pd.DataFrame({"text": texts, "label": ["joy", "anger"] * 19 + ["guilt"] * 2})
     repeats = [("@bo This is text 0!", "joy"), ("this is text 1", "joy"), ("too short", "joy")]
     rows = pd.concat([rows, pd.DataFrame(repeats, columns=rows.columns)], ignore_index=True)
-    found = corpora.split(rows, ["anger", "joy"], max_words=9, held_out=3, seed=0)
+    found = corpora.split_rows(rows, ["anger", "joy"], max_words=9, held_out=3, seed=0)
     assert sorted(found["text"]) == sorted(texts)
     assert {*found["text"][found["split"] == "unlabelled"]} == {texts[1], *texts[38:]}
     assert found[found["split"] == "test"]["label"].value_counts().tolist() == [3, 3]
     with pytest.raises(InputError, match="too few"):
-        corpora.split(rows, ["anger", "joy"], max_words=9, held_out=7, seed=0)
+        corpora.split_rows(rows, ["anger", "joy"], max_words=9, held_out=7, seed=0)
 
 
 def test_yelp_trains_on_nothing_that_it_tests_on(tmp_path, monkeypatch):
@@ -213,8 +219,8 @@ def test_yelp_trains_on_nothing_that_it_tests_on(tmp_path, monkeypatch):
     }
     for name, text in (files["yelp_li"] | files["yelp_shen"]).items():
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(corpora, "obtain", lambda x, *_: [tmp_path / y for y in files[x]])
-    found = corpora.yelp(dict.fromkeys(files, ""))[["split", "text", "label", "reference"]]
+    monkeypatch.setattr(corpora, "fetch_files", lambda x, *_: [tmp_path / y for y in files[x]])
+    found = corpora.read_yelp(dict.fromkeys(files, ""))[["split", "text", "label", "reference"]]
     assert found.to_numpy().tolist() == [
         ["test", "bad tea .", "negative", "good tea ."],
         ["dev", "nice .", "positive", ""],
@@ -227,19 +233,28 @@ def test_the_sources_get_unifys_labels(tmp_path):
     file.write_text(
         "ID|Field1|SIT|STATE|\n1|joy|I won á a|b|1|\n2|fear|[ No response.]|1|", "utf-8"
     )
-    assert list(unify.isear(file)) == [("I won a b", "joy")]
+    assert list(unify.read_isear(file)) == [("I won a b", "joy")]
     file.write_text("sentiment,content\nworry,tea &amp; rain\nfun,ha\nlove,you\n")
-    assert list(unify.crowdflower(file)) == [("tea & rain", "fear"), ("ha", "joy"), ("you", "love")]
+    assert list(unify.read_crowdflower(file)) == [
+        ("tea & rain", "fear"),
+        ("ha", "joy"),
+        ("you", "love"),
+    ]
     file.write_text("".join(f"0:0\t{x}\tN:N\tOh.\n" for x in ["Su+:Su-", "N:H", "A:D", "N:N"]))
     with tarfile.open(tmp_path / "tales.tar", "w") as archive:
         archive.add(file, file.name)
-    assert [x for _, x in unify.tales(tmp_path / "tales.tar")] == ["surprise", "joy", None, None]
+    assert [x for _, x in unify.read_tales(tmp_path / "tales.tar")] == [
+        "surprise",
+        "joy",
+        None,
+        None,
+    ]
     emotions = [{"joy": 1, "fear": None}, {"joy": 1, "fear": 1}, {"joy": 0, "fear": 0}]
     table = Table("x", pd.DataFrame({"source": "ssec", "text": "Oh.", "emotions": emotions}))
-    assert unify.unified(table)["label"].fillna("").tolist() == ["joy", "", ""]
+    assert unify.read_unified(table)["label"].fillna("").tolist() == ["joy", "", ""]
 
 
 def test_the_transfer_matrix():
     rows = pd.DataFrame({"label": [*"aab"], "target": [*"bba"], "judged": [*"baa"]})
-    cells = [[cell.text for cell in row] for row in transfer_matrix(rows).rows]
+    cells = [[cell.text for cell in row] for row in tabulate_transfer(rows).rows]
     assert cells == [["a", "", "0.500"], ["b", "1.000", ""]]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from emodist.errors import InputError
-from emodist.meta.tasks import make_tasks, nearest
+from emodist.meta.tasks import find_neighbours, make_tasks
 
 
 @given(st.integers(3, 40), st.integers(2, 25), st.integers(1, 20), st.integers(0, 99))
@@ -30,8 +30,8 @@ def test_the_halves_are_drawn_by_the_seed():
 
 def test_a_test_sentence_keeps_its_nearest_neighbour():
     labelled = np.array([[0.0], [10.0], [4.0]])
-    assert nearest(labelled, np.array([[4.0]]), 2).tolist() == [[2, 0]]
-    assert nearest(labelled, np.array([[9.0]]), 20).tolist() == [[1, 2, 0]]
+    assert find_neighbours(labelled, np.array([[4.0]]), 2).tolist() == [[2, 0]]
+    assert find_neighbours(labelled, np.array([[9.0]]), 20).tolist() == [[1, 2, 0]]
 
 
 def test_two_labelled_rows_are_too_few():

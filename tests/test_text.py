@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from nltk.tokenize import NLTKWordTokenizer
 
 from emodist.errors import InputError
-from emodist.text.sources import DEFAULT_VECTORS, open_vectors
 from emodist.text.tokens import MAX_TOKENS, split_words, tokenize
+from emodist.text.vector_sources import DEFAULT_VECTORS, open_vectors
 
 WORDS = ["fire", "naïve", "2007"]
 MATRIX = np.random.default_rng(0).normal(size=(3, 4)).astype(np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from imports import ROOT
+from project import ROOT
 from ruamel.yaml import YAML
 from scipy.special import softmax
 from sklearn.base import clone
@@ -15,23 +15,27 @@ from sklearn.model_selection import cross_val_score
 
 from emodist import EmotionModel, InputError
 from emodist.baselines.mean import Mean
-from emodist.corpus.emotion_words import meaning
+from emodist.corpus.emotions import BASIC_EMOTIONS, canonical_emotion
 from emodist.evaluation.metrics import row_metrics
-from emodist.text.encoder import SentenceEncoder
 from emodist.text.language import is_foreign
+from emodist.text.torch_encoder import SentenceEncoder
 from emodist.text.vectors import WordTable
-from emodist.transfer import choice, mix
-from emodist.transfer.backbone import PRESETS
-from emodist.transfer.emotions import SIX
-from emodist.transfer.prior import FOLDER, Prior
-from emodist.transfer.training import train_prior
+from emodist.transfer import settings
+from emodist.transfer.active_learning import (
+    pick_informative_rows,
+    predict_variances,
+    update_covariance,
+)
+from emodist.transfer.build.training import train_prior
+from emodist.transfer.prior import FOLDER, PRESETS, Prior
+from emodist.transfer.regression import fit_softmax_regression
 
 NAMES = np.array([f"text {row}" for row in range(1500)], object)
 TEST = slice(1000, None)
 
 
 def on(features, encoder="no/prior"):
-    return EmotionModel(encoder, features=WordTable.of(NAMES, features).lookup)
+    return EmotionModel(encoder, features=WordTable.from_words(NAMES, features).lookup)
 
 
 def ratings(kind, logits, rng):
@@ -63,7 +67,7 @@ def test_on_noise_it_is_no_worse_than_the_mean_even_when_the_prior_misleads(kind
         rng = np.random.default_rng(seed)
         features = rng.normal(size=(1500, 384)) / 100
         logits = rng.normal(size=(1500, 6)) + rng.normal(size=6) / 2
-        scores = pd.DataFrame(ratings(kind, logits, rng), columns=SIX)
+        scores = pd.DataFrame(ratings(kind, logits, rng), columns=BASIC_EMOTIONS)
         model = on(features, "small").fit(NAMES[:count], scores[:count])
         ours.append(-model.score(NAMES[TEST], scores[TEST]))
         theirs.append(-Mean().fit(NAMES[:count], scores[:count]).score(NAMES[TEST], scores[TEST]))
@@ -74,14 +78,14 @@ def test_on_noise_it_is_no_worse_than_the_mean_even_when_the_prior_misleads(kind
 
 def test_the_solver_finds_the_optimum_that_autograd_does():
     rng = np.random.default_rng(0)
-    features, hints = rng.normal(size=(30, 4)), rng.normal(size=(30, 3, 2))
+    features, prior_logits = rng.normal(size=(30, 4)), rng.normal(size=(30, 3, 2))
     mixes = rng.dirichlet(np.ones(3), 30)
-    found = mix._solve(features, hints, mixes, 2, mix._USUAL_DISPERSION)
+    found = fit_softmax_regression(features, prior_logits, mixes, 2, settings.REFERENCE_DISPERSION)
     offsets, trust, weights = (torch.tensor(x, requires_grad=True) for x in found)
-    logits = offsets + torch.tensor(hints) @ trust + torch.tensor(features) @ weights
+    logits = offsets + torch.tensor(prior_logits) @ trust + torch.tensor(features) @ weights
     spreads = [
-        offsets / mix._OFFSET_SPREAD,
-        (trust - torch.tensor(mix._USUAL_TRUST)) / mix._TRUST_SPREAD,
+        offsets / settings.INTERCEPT_SCALE,
+        (trust - torch.tensor(settings.TRUST_MEANS)) / settings.TRUST_SCALE,
         weights / (2 * 1.5**0.5),
     ]
     loss = -(torch.tensor(mixes) * logits.log_softmax(1)).sum()
@@ -92,11 +96,16 @@ def test_the_solver_finds_the_optimum_that_autograd_does():
 def test_all_zero_rows_teach_intensity_and_leave_the_mix_alone():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(1500, 3))
-    felt = features[:, 0] > 0
-    model = on(features).fit(NAMES[:200], np.outer(felt, [9, 1])[:200])
+    has_emotion = features[:, 0] > 0
+    model = on(features).fit(NAMES[:200], np.outer(has_emotion, [9, 1])[:200])
     found = model.predict_details(NAMES[TEST])
     assert found.mix[:, 0] == pytest.approx(0.9, abs=0.01)
-    assert found.intensity[felt[TEST]].mean() > 0.7 > 0.3 > found.intensity[~felt[TEST]].mean()
+    assert (
+        found.intensity[has_emotion[TEST]].mean()
+        > 0.7
+        > 0.3
+        > found.intensity[~has_emotion[TEST]].mean()
+    )
     assert 0 <= found.intensity.min() <= found.intensity.max() <= 1
 
 
@@ -127,7 +136,7 @@ def test_repeated_texts_do_not_flatter_the_validation():
 
 
 def test_many_rows_are_validated_on_a_sample(monkeypatch):
-    monkeypatch.setattr("emodist.transfer.model.MAX_VALIDATED", 100)
+    monkeypatch.setattr("emodist.transfer.model.MAX_VALIDATED_ROWS", 100)
     features = np.random.default_rng(0).normal(size=(1500, 3))
     model = on(features).fit(NAMES[:1000], softmax(features[:1000], axis=1))
     assert model.validation_["rows"] == 100
@@ -138,15 +147,13 @@ def test_each_suggestion_lowers_the_variance_most():
     features = np.random.default_rng(0).normal(size=(25, 4))
 
     def total(rows):
-        return choice.variances(features, choice.covariance_given(features[rows])).sum()
+        return predict_variances(features, update_covariance(features[rows])).sum()
 
     expected = [0, 1]
     for _ in range(6):
         left = [row for row in range(25) if row not in expected[2:]]
         expected.append(min(left, key=lambda row: total([*expected, row])))
-    assert (
-        choice.most_informative(features, choice.covariance_given(features[:2]), 6) == expected[2:]
-    )
+    assert pick_informative_rows(features, update_covariance(features[:2]), 6) == expected[2:]
 
 
 def test_suggest_skips_the_labelled_the_repeated_and_the_blank(tiny_encoder, texts, scores):
@@ -171,17 +178,17 @@ def test_a_long_text_is_read_whole(tiny_encoder):
     np.testing.assert_allclose(found, [alone[0], alone[1], alone[::2].mean(axis=0)], atol=1e-5)
 
 
-def test_training_a_prior_learns_and_its_merged_adapter_is_the_trained_one(tiny_encoder):
+def test_training_a_prior_learns_and_its_merged_lora_update_is_the_trained_one(tiny_encoder):
     texts = ["storm police", "fire fire storm", "police", "fire"] * 16
     rows = pd.DataFrame({"corpus": "a", "text": texts, "intensity": [1.0, 1, 0, 0] * 16})
-    rows[[f"six:{x}" for x in SIX]] = np.eye(6)[[0, 1, 2, 3] * 16]
+    rows[[f"six:{x}" for x in BASIC_EMOTIONS]] = np.eye(6)[[0, 1, 2, 3] * 16]
     trained, fresh = SentenceEncoder(tiny_encoder), SentenceEncoder(tiny_encoder)
-    settings = {"rank": 2, "batch_size": 16, "learning_rate": 0.02, "seed": 0}
-    arrays, heads = train_prior(trained, rows, counts={"a": 1280}, **settings)
+    plan = {"rank": 2, "batch_size": 16, "learning_rate": 0.02, "seed": 0}
+    arrays, heads = train_prior(trained, rows, counts={"a": 1280}, **plan)
     assert np.abs(fresh.encode(texts) - trained.encode(texts)).max() > 0.1
-    fresh.merge(arrays)
+    fresh.merge_lora(arrays)
     np.testing.assert_allclose(fresh.encode(texts), trained.encode(texts), atol=0.01)
-    found = Prior(arrays, {}).heads(fresh.encode(texts[:4]))
+    found = Prior(arrays, {}).apply_heads(fresh.encode(texts[:4]))
     assert found[:, :4].argmax(axis=1).tolist() == [0, 1, 2, 3]
     assert found[:, heads.index("intensity")].round().tolist() == [1, 1, 0, 0]
 
@@ -192,7 +199,7 @@ def test_the_shipped_priors_are_the_pipelines_small_and_credited():
         path = FOLDER / f"{preset}.safetensors"
         (made,) = lock["distil" if preset == "fast" else f"ship@{preset}"]["outs"]
         assert hashlib.md5(path.read_bytes()).hexdigest() == made["md5"]
-        assert len(Prior.read(path).about["credits"]) == 3
+        assert len(Prior.read(path).metadata["credits"]) == 3
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 10_000_000
 
 
@@ -201,7 +208,7 @@ def test_the_shipped_priors_are_the_pipelines_small_and_credited():
     [("num_sads", "sadness"), (" Alegría ", "joy"), ("Fear score", "fear"), ("not_sad", "not_sad")],
 )
 def test_a_labels_meaning(label, expected):
-    assert meaning(label) == expected
+    assert canonical_emotion(label) == expected
 
 
 @pytest.mark.parametrize(

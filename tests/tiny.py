@@ -7,9 +7,9 @@ import numpy as np
 import torch
 
 from emodist import EmotionModel
-from emodist.text.hub import tokenizer_of
-from emodist.text.static import vocabulary_fingerprint
-from emodist.transfer.emotions import SIX
+from emodist.corpus.emotions import BASIC_EMOTIONS
+from emodist.text.encoding import load_tokenizer
+from emodist.text.static import hash_vocabulary
 from emodist.transfer.prior import Prior
 
 
@@ -64,7 +64,7 @@ def _saved(folder, model, tokenizer, seed, embeddings=1):
 
 
 def _prior(encoder, fingerprint, arrays, **about):
-    heads = [*(f"six:{x}" for x in SIX), "intensity"]
+    heads = [*(f"six:{x}" for x in BASIC_EMOTIONS), "intensity"]
     weights = np.random.RandomState(0).normal(size=(len(heads), 16)).astype(np.float32)
     about |= {"encoder": encoder, "revision": None, "fingerprint": fingerprint, "heads": heads}
     arrays |= {"weights": weights, "bias": np.zeros(len(heads), np.float32)}
@@ -72,19 +72,19 @@ def _prior(encoder, fingerprint, arrays, **about):
 
 
 def static_prior(encoder):
-    tokenizer, rng = tokenizer_of(encoder, None), np.random.RandomState(0)
+    tokenizer, rng = load_tokenizer(encoder, None), np.random.RandomState(0)
     count = tokenizer.get_vocab_size()
     arrays = {
         "tokens/vectors": rng.randint(-127, 128, (count, 16)).astype(np.int8),
         "tokens/scales": rng.uniform(0.01, 0.02, count).astype(np.float16),
         "tokens/weights": rng.uniform(0.1, 2, count).astype(np.float16),
     }
-    return _prior(encoder, vocabulary_fingerprint(tokenizer), arrays)
+    return _prior(encoder, hash_vocabulary(tokenizer), arrays)
 
 
 def calibrated_prior(encoder, texts):
-    from emodist.text.encoder import SentenceEncoder
-    from emodist.transfer.calibration import calibrate
+    from emodist.text.torch_encoder import SentenceEncoder
+    from emodist.transfer.build.training import calibrate
 
     exact, rng = SentenceEncoder(encoder), np.random.RandomState(0)
     adapter = {
@@ -92,11 +92,11 @@ def calibrated_prior(encoder, texts):
         for part, shape in [("up", (16, 2)), ("down", (2, 16))]
     }
     fingerprint = exact.fingerprint()
-    exact.merge(adapter)
+    exact.merge_lora(adapter)
     inputs, reading = calibrate(exact, texts)
     return _prior(encoder, fingerprint, adapter | inputs, reading=reading)
 
 
 def fit_with(prior, texts, scores):
-    with patch("emodist.transfer.backbone._shipped", return_value=prior):
+    with patch("emodist.transfer.backbone.read_preset", return_value=prior):
         return EmotionModel(device="cpu").fit(texts, scores)

@@ -35,7 +35,7 @@ def rows():
 
 
 def vectors():
-    return WordTable.of(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 30)))
+    return WordTable.from_words(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 30)))
 
 
 def feeling_in(text):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from emodist.errors import InputError
+    from emodist.loading import load
     from emodist.meta.model import EDLMeta
-    from emodist.storage import load
     from emodist.style.infill.model import StyleModel
     from emodist.style.vae.model import StyleVAE
     from emodist.transfer.model import EmotionModel
@@ -14,17 +14,17 @@ if TYPE_CHECKING:
 __all__ = ["EDLMeta", "EmotionModel", "InputError", "StyleModel", "StyleVAE", "load"]
 
 # Loaded on first use, so that importing a light module does not import torch.
-_HOMES = {
+_MODULES = {
     "EDLMeta": "emodist.meta.model",
     "EmotionModel": "emodist.transfer.model",
     "StyleModel": "emodist.style.infill.model",
     "StyleVAE": "emodist.style.vae.model",
-    "load": "emodist.storage",
+    "load": "emodist.loading",
     "InputError": "emodist.errors",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'emodist' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULES[name]), name)

@@ -20,32 +20,88 @@ class Estimator(BaseEstimator, ABC):
     """Texts in, a distribution over `labels_` out. Blank texts are neither learned nor guessed."""
 
     def fit(self, texts: Iterable[str], scores: ArrayLike, unlabelled: Iterable[str] = ()) -> Self:
-        """Learn from `scores`: a row a text and a column a label, on any scale from 0.
+        """Learn from rated texts.
 
-        Methods that can use `unlabelled` texts do.
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+        scores : DataFrame or array of shape (n_texts, n_labels)
+            Ratings on any scale from 0. A DataFrame's columns name the labels.
+        unlabelled : list or Series of str, optional
+            More texts of the same kind, for the methods that can use them.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from emodist import EmotionModel
+        >>> texts = ["We won the cup", "My dog died", "A lovely day", "I miss her"]
+        >>> scores = pd.DataFrame({"joy": [4, 0, 3, 0], "sadness": [0, 4, 0, 3]})
+        >>> EmotionModel().fit(texts, scores).labels_
+        ['joy', 'sadness']
         """
         for learned in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, learned)
-        check_settings(self.get_params(deep=False))
-        texts, labels, values = _labelled(texts, scores)
+        check_settings(self)
+        texts, labels, values = _check_labelled(texts, scores)
         others = [text for text in as_texts(unlabelled, "unlabelled") if text.strip()]
         self._fit_scores(texts, labels, values, others)
         self.labels_ = labels
         return self
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
-        """A row for each text, summing to 1, in the order of `labels_`. A blank's row is all 0."""
+        """Predict each text's mix of labels.
+
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_labels)
+            Shares that sum to 1, in the order of `labels_`. A text without a prediction, such as
+            a blank one, has a row of zeros.
+
+        Examples
+        --------
+        >>> from emodist import EmotionModel
+        >>> mixes = EmotionModel.pretrained().predict(["We won the cup", ""])
+        >>> mixes.shape, mixes.sum(axis=1).round(6).tolist()
+        ((2, 6), [1.0, 0.0])
+        """
         self._require_fitted()
         texts = as_texts(texts)
-        found = np.zeros((len(texts), len(self.labels_)))
-        if any(written := _written(texts)):
-            found[written] = self._predict(list(compress(texts, written)))
-        return found
+        mixes = np.zeros((len(texts), len(self.labels_)))
+        if any(written := _is_written(texts)):
+            mixes[written] = self._predict(list(compress(texts, written)))
+        return mixes
 
     def score(self, texts: Iterable[str], scores: ArrayLike) -> float:
-        """The mean KL divergence, negated: scikit-learn takes higher to be better."""
+        """Measure how near the predictions are to people's ratings.
+
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+        scores : DataFrame or array of shape (n_texts, n_labels)
+            A DataFrame's columns are matched to `labels_` by name.
+
+        Returns
+        -------
+        float
+            The mean KL divergence, negated, since scikit-learn takes higher to be better.
+
+        Examples
+        --------
+        >>> from emodist import EmotionModel
+        >>> model, joy, fear = EmotionModel.pretrained(), [0, 0, 0, 1, 0, 0], [0, 0, 1, 0, 0, 0]
+        >>> model.score(["A lovely day"], [joy]) > model.score(["A lovely day"], [fear])
+        True
+        """
         self._require_fitted()
-        texts, labels, values = _labelled(texts, scores)
+        texts, labels, values = _check_labelled(texts, scores)
         if sorted(labels) == sorted(self.labels_):
             values = values[:, [labels.index(label) for label in self.labels_]]
         elif hasattr(scores, "columns") or len(labels) != len(self.labels_):
@@ -96,14 +152,16 @@ def as_texts(texts: Iterable[str], name: str = "texts") -> list[str]:
     return listed
 
 
-def _written(texts: list[str]) -> list[bool]:
+def _is_written(texts: list[str]) -> list[bool]:
     return [bool(text.strip()) for text in texts]
 
 
-def _labelled(texts: Iterable[str], scores: ArrayLike) -> tuple[list[str], list[str], np.ndarray]:
+def _check_labelled(
+    texts: Iterable[str], scores: ArrayLike
+) -> tuple[list[str], list[str], np.ndarray]:
     texts, (labels, values) = as_texts(texts), as_scores(scores)
     if len(texts) != len(values):
         raise InputError(f"There are {len(texts)} texts but {len(values)} rows of scores.")
-    if not any(written := _written(texts)):
+    if not any(written := _is_written(texts)):
         raise InputError("Every labelled text is blank.")
     return list(compress(texts, written)), labels, values[written]

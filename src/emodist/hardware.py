@@ -1,11 +1,10 @@
-"""Where the work runs, and how much of it at a time."""
+"""Where the work runs."""
 
 import ctypes
 import os
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-import numpy as np
 from joblib import cpu_count
 
 from emodist.errors import InputError
@@ -36,15 +35,22 @@ def is_cpu(name: str) -> bool:
     return name == "cpu" or pick_device(name).type == "cpu"
 
 
-def threads() -> int:
+def count_threads() -> int:
     """One a core, unless `OMP_NUM_THREADS` says otherwise, as it does in a worker of a pool."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, int(asked)) if asked.isdecimal() else cpu_count()
 
 
-def chunks_by_size(sizes: np.ndarray, budget: int) -> Iterator[np.ndarray]:
-    """Indices of similar sizes, as many at a time as fit in `budget` when filled to the largest."""
-    left = np.argsort(-sizes, kind="stable")
-    while len(left):
-        chunk, left = np.split(left, [max(1, budget // sizes[left[0]])])
-        yield chunk
+def has_bfloat16(device: "torch.device") -> bool:
+    """In hardware. Emulated, it is slower than float32."""
+    import torch
+
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(map(torch.cpu.get_capabilities().get, ["avx512_bf16", "amx_bf16"]))
+
+
+def mixed_precision(device: "torch.device") -> AbstractContextManager:
+    import torch
+
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))

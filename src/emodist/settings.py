@@ -1,98 +1,118 @@
-"""The values that each setting may take, in `params.yaml` and in Python alike."""
+"""The values that each setting may take, in Python, on the command line and in `params.yaml`.
+
+A setting's range is part of its type. An estimator's constructor is annotated with these types,
+and so are the models of `params.yaml`.
+"""
 
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
-from numbers import Integral, Real
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import cache
+from inspect import signature
+from typing import Annotated, Any
+
+from annotated_types import Ge, Interval, MinLen, Predicate
 
 from emodist.errors import InputError
 
-
-class Rule(NamedTuple):
-    wanted: str
-    holds: Callable[[Any], object]
-
-    def complaint(self, name: str, value: object) -> str:
-        return f"{name} must be {self.wanted}, not {value!r}."
+DEFAULT_ENCODER = "small"
 
 
-def whole(low: int, high: float = math.inf) -> Rule:
-    span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
-    return Rule(
-        f"a whole number {span}",
-        lambda x: isinstance(x, Integral) and not isinstance(x, bool) and low <= int(x) <= high,
-    )
+class Expect:
+    """Pydantic constraints, and the words that stand for all of them in a message."""
+
+    def __init__(self, description: str, *constraints: object) -> None:
+        self.description, self.constraints = description, constraints
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        kind: Any = Annotated[source, *self.constraints] if self.constraints else source
+        schema = handler.generate_schema(kind)
+        return core_schema.custom_error_schema(
+            schema, "setting", custom_error_message=self.description
+        )
 
 
-def number(span: str, holds: Callable[[float], bool]) -> Rule:
-    return Rule(
-        f"a number {span}",
-        lambda x: isinstance(x, Real) and not isinstance(x, bool) and holds(float(x)),
-    )
+def whole_number(low: int, high: int | None = None) -> Expect:
+    span = f"of at least {low}" if high is None else f"from {low} to {high}"
+    return Expect(f"a whole number {span}", Interval(ge=low, le=high))
 
 
-def one_of(*names: str) -> Rule:
-    return Rule(f"one of {', '.join(names)}", lambda x: isinstance(x, str) and x in names)
+def one_of(*names: str) -> Expect:
+    return Expect(f"one of {', '.join(names)}", Predicate(names.__contains__))
 
 
-def list_of(item: Rule, *, distinct: bool = True, empty: bool = False) -> Rule:
-    return Rule(
-        f"a list{' without repeats' if distinct else ''}, each item {item.wanted}",
-        lambda x: (
-            isinstance(x, list | tuple)
-            and (empty or x)
-            and all(map(item.holds, x))
-            and (not distinct or len(set(x)) == len(x))
-        ),
-    )
+def matching(pattern: str, description: str) -> Expect:
+    fullmatch: Any = re.compile(pattern).fullmatch
+    return Expect(description, Predicate(fullmatch))
 
 
-SEED = whole(0, 2**32 - 1)
-_RATE = number("above 0", lambda x: 0 < x < math.inf)
+NameOrPath = Annotated[str, MinLen(1)] | os.PathLike[str]
+_SEEDS = whole_number(0, 2**32 - 1)
 
-RULES = {
-    "vectors": Rule(
-        "a file, a sentence encoder or a name in gensim's downloader",
-        lambda x: (isinstance(x, str | os.PathLike) and x) or hasattr(x, "lookup"),
-    ),
-    "encoder": Rule(
-        "small, large, multilingual, fast, or a sentence encoder's hub name or folder",
-        lambda x: isinstance(x, str | os.PathLike) and x,
-    ),
-    "features": Rule(
-        "None or a function from texts to vectors", lambda x: x is None or callable(x)
-    ),
-    "window": whole(2, 100),
-    "rank": whole(1, 100),
-    "max_sweeps": whole(1),
-    "tolerance": number("from 0 to 1", lambda x: 0 <= x <= 1),
-    "neighbours": whole(2, 1000),
-    "widths": list_of(whole(1, 20), distinct=False),
-    "filters": whole(1, 1000),
-    "dropout": number("from 0 to below 1", lambda x: 0 <= x < 1),
-    "kl_weight": number("from 0 to 1", lambda x: 0 <= x <= 1),
-    "iterations": whole(0),
-    "tasks_per_iteration": whole(1, 100),
-    "inner_rate": _RATE,
-    "outer_rate": _RATE,
-    "order": whole(1, 2),
-    "adapt_epochs": whole(0),
-    "adapt_batch_size": whole(1),
-    "epochs": whole(0),
-    "batch_size": whole(1),
-    "learning_rate": _RATE,
-    "device": Rule(
-        "auto, cpu, cuda or cuda:N",
-        lambda x: isinstance(x, str) and re.fullmatch(r"auto|cpu|cuda(:\d+)?", x),
-    ),
-    "random_state": Rule(f"None or {SEED.wanted}", lambda x: x is None or SEED.holds(x)),
-}
+Flag = Annotated[bool, Expect("true or false")]
+Count = Annotated[int, whole_number(0)]
+PositiveCount = Annotated[int, whole_number(1)]
+Finite = Annotated[float, Expect("a finite number", Interval(gt=-math.inf, lt=math.inf))]
+Share = Annotated[float, Expect("a number from 0 to 1", Interval(ge=0, le=1))]
+Weight = Annotated[float, Expect("a number from 0 up", Interval(ge=0, lt=math.inf))]
+LearningRate = Annotated[float, Expect("a number above 0", Interval(gt=0, lt=math.inf))]
+Dropout = Annotated[float, Expect("a number from 0 to below 1", Interval(ge=0, lt=1))]
+Seed = Annotated[int, _SEEDS]
+RandomState = Annotated[int | None, Expect(f"None or {_SEEDS.description}", *_SEEDS.constraints)]
+Device = Annotated[str, matching(r"auto|cpu|cuda(:\d+)?", "auto, cpu, cuda or cuda:N")]
+EncoderName = Annotated[
+    NameOrPath,
+    Expect("small, large, multilingual, fast, or a sentence encoder's hub name or folder"),
+]
+Location = Annotated[NameOrPath, Expect("a name or a path")]
+OptionalLocation = Annotated[NameOrPath | None, Expect("None or a name or a path")]
+Steps = Annotated[int | None, Expect("None or a whole number of at least 1", Ge(1))]
+
+# EDL-Meta's own.
+Window = Annotated[int, whole_number(2, 100)]
+Rank = Annotated[int, whole_number(1, 100)]
+Neighbours = Annotated[int, whole_number(2, 1000)]
+Widths = Annotated[
+    Sequence[Annotated[int, Interval(ge=1, le=20)]],
+    Expect("a list, each item a whole number from 1 to 20", MinLen(1)),
+]
+FilterCount = Annotated[int, whole_number(1, 1000)]
+TaskCount = Annotated[int, whole_number(1, 100)]
+Order = Annotated[int, whole_number(1, 2)]
 
 
-def check_settings(settings: Mapping[str, object]) -> None:
-    """Refuse a value that breaks the rule of its name. A name without a rule may have any."""
-    for name, value in settings.items():
-        if name in RULES and not RULES[name].holds(value):
-            raise InputError(RULES[name].complaint(name, value))
+def check_settings(estimator: Any) -> None:
+    """Check each of the constructor's parameters whose type has an `Expect`."""
+    for name, parameter in signature(type(estimator)).parameters.items():
+        if any(isinstance(x, Expect) for x in getattr(parameter.annotation, "__metadata__", ())):
+            check_setting(name, getattr(estimator, name), parameter.annotation)
+
+
+def check_setting(name: str, value: object, kind: Any) -> None:
+    from pydantic import ValidationError  # not at the top, so that `--help` stays instant
+
+    try:
+        _make_validator(kind).validate_python(_to_builtin(value), strict=True)
+    except ValidationError as error:
+        raise InputError(describe_fault(name, error.errors()[0]["msg"], value)) from None
+
+
+def describe_fault(name: str, expected: str, value: object) -> str:
+    return f"{name} must be {expected}, not {value!r}."
+
+
+@cache
+def _make_validator(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind, config={"arbitrary_types_allowed": True})
+
+
+def _to_builtin(value: Any) -> Any:
+    """A search over `np.arange` gives NumPy's numbers, which strict validation would refuse."""
+    if isinstance(value, list | tuple):
+        return [_to_builtin(item) for item in value]
+    return value.item() if getattr(value, "shape", None) == () else value

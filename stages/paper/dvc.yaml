@@ -3,7 +3,7 @@
 vars:
   - ../../params.yaml
 stages:
-  features:
+  features:  # sentence vectors that need no labels
     matrix:
       corpus: ${paper.corpora}
       name: ${paper.features}
@@ -12,30 +12,12 @@ stages:
     params:
       - paper.features.${item.name}
     deps:
+      - data/sources/stages/paper/features
       - data/${item.corpus}/texts.parquet
-      - src/emodist/__init__.py
-      - src/emodist/batches.py
-      - src/emodist/errors.py
-      - src/emodist/evaluation/__init__.py
-      - src/emodist/evaluation/metrics.py
-      - src/emodist/evaluation/scores.py
-      - src/emodist/evaluation/splits.py
-      - src/emodist/hardware.py
-      - src/emodist/stages/__init__.py
-      - src/emodist/stages/artifacts.py
-      - src/emodist/stages/common.py
-      - src/emodist/stages/paper/__init__.py
-      - src/emodist/stages/paper/features.py
-      - src/emodist/text/__init__.py
-      - src/emodist/text/doc2vec.py
-      - src/emodist/text/encoder.py
-      - src/emodist/text/features.py
-      - src/emodist/text/pieces.py
-      - src/emodist/text/tokens.py
     outs:
       - data/${item.corpus}/features/${item.name}.npz
 
-  baseline:
+  baseline:  # the rest of Table 1
     matrix:
       corpus: ${paper.corpora}
       method: ${paper.baselines}
@@ -47,58 +29,19 @@ stages:
       - edl_cnn
       - device
     deps:
+      - data/sources/${item.method}
       - data/${item.corpus}/texts.parquet
       - data/${item.corpus}/distributions.parquet
       - data/${item.corpus}/splits.npz
       - data/${item.corpus}/vectors.npz
       - data/${item.corpus}/features
-      - data/sources/${item.method}
-      - src/emodist/__init__.py
-      - src/emodist/baselines/__init__.py
-      - src/emodist/baselines/edl_cnn.py
-      - src/emodist/batches.py
-      - src/emodist/cluster.py
-      - src/emodist/corpus/__init__.py
-      - src/emodist/corpus/scores.py
-      - src/emodist/errors.py
-      - src/emodist/estimator.py
-      - src/emodist/evaluation/__init__.py
-      - src/emodist/evaluation/metrics.py
-      - src/emodist/evaluation/scores.py
-      - src/emodist/evaluation/splits.py
-      - src/emodist/hardware.py
-      - src/emodist/meta/__init__.py
-      - src/emodist/meta/cnn.py
-      - src/emodist/meta/forms.py
-      - src/emodist/meta/gram.py
-      - src/emodist/meta/seeds.py
-      - src/emodist/meta/sentences.py
-      - src/emodist/meta/sgd.py
-      - src/emodist/settings.py
-      - src/emodist/stages/__init__.py
-      - src/emodist/stages/artifacts.py
-      - src/emodist/stages/baseline.py
-      - src/emodist/stages/common.py
-      - src/emodist/stages/estimators.py
-      - src/emodist/stages/fitting.py
-      - src/emodist/stages/spread.py
-      - src/emodist/text/__init__.py
-      - src/emodist/text/doc2vec.py
-      - src/emodist/text/encoder.py
-      - src/emodist/text/encoder_vectors.py
-      - src/emodist/text/features.py
-      - src/emodist/text/pieces.py
-      - src/emodist/text/sources.py
-      - src/emodist/text/tokens.py
-      - src/emodist/text/vector_files.py
-      - src/emodist/text/vectors.py
     outs:
       - data/${item.corpus}/predictions/${item.method}.parquet
     metrics:
       - metrics/${item.corpus}/${item.method}.json:
           cache: false
 
-  neighbours:
+  neighbours:  # Table 3
     matrix:
       corpus: ${paper.corpora}
       kind: ${paper.neighbours}
@@ -113,65 +56,17 @@ stages:
       - adapt
       - device
     deps:
+      - data/sources/stages/paper/neighbours
       - data/${item.corpus}/texts.parquet
       - data/${item.corpus}/distributions.parquet
       - data/${item.corpus}/splits.npz
       - data/${item.corpus}/vectors.npz
       - data/${item.corpus}/decomposition.npz
       - data/${item.corpus}/features
-      - src/emodist/__init__.py
-      - src/emodist/batches.py
-      - src/emodist/cluster.py
-      - src/emodist/corpus/__init__.py
-      - src/emodist/corpus/scores.py
-      - src/emodist/errors.py
-      - src/emodist/estimator.py
-      - src/emodist/evaluation/__init__.py
-      - src/emodist/evaluation/metrics.py
-      - src/emodist/evaluation/scores.py
-      - src/emodist/evaluation/splits.py
-      - src/emodist/files.py
-      - src/emodist/hardware.py
-      - src/emodist/meta/__init__.py
-      - src/emodist/meta/adaptation.py
-      - src/emodist/meta/cnn.py
-      - src/emodist/meta/convolved.py
-      - src/emodist/meta/cp.py
-      - src/emodist/meta/embeddings.py
-      - src/emodist/meta/forms.py
-      - src/emodist/meta/gram.py
-      - src/emodist/meta/maml.py
-      - src/emodist/meta/model.py
-      - src/emodist/meta/seeds.py
-      - src/emodist/meta/sentences.py
-      - src/emodist/meta/sgd.py
-      - src/emodist/meta/tasks.py
-      - src/emodist/meta/tensor.py
-      - src/emodist/meta/training.py
-      - src/emodist/settings.py
-      - src/emodist/stages/__init__.py
-      - src/emodist/stages/artifacts.py
-      - src/emodist/stages/common.py
-      - src/emodist/stages/fitting.py
-      - src/emodist/stages/meta_estimators.py
-      - src/emodist/stages/paper/__init__.py
-      - src/emodist/stages/paper/neighbours.py
-      - src/emodist/stages/spread.py
-      - src/emodist/storage.py
-      - src/emodist/text/__init__.py
-      - src/emodist/text/doc2vec.py
-      - src/emodist/text/encoder.py
-      - src/emodist/text/encoder_vectors.py
-      - src/emodist/text/features.py
-      - src/emodist/text/pieces.py
-      - src/emodist/text/sources.py
-      - src/emodist/text/tokens.py
-      - src/emodist/text/vector_files.py
-      - src/emodist/text/vectors.py
     outs:
       - data/${item.corpus}/results/neighbours/${item.kind}.parquet
 
-  ablation:
+  ablation:  # Table 4
     foreach: ${paper.corpora}
     do:
       wdir: ../..
@@ -182,6 +77,7 @@ stages:
         - meta_train.inner_rate
         - device
       deps:
+        - data/sources/stages/paper/ablation
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
@@ -189,35 +85,10 @@ stages:
         - data/${item}/neighbours.npz
         - data/${item}/cnn_learners.npz
         - data/${item}/meta_learners.npz
-        - src/emodist/__init__.py
-        - src/emodist/cluster.py
-        - src/emodist/errors.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/hardware.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/adaptation.py
-        - src/emodist/meta/cnn.py
-        - src/emodist/meta/forms.py
-        - src/emodist/meta/gram.py
-        - src/emodist/meta/seeds.py
-        - src/emodist/meta/sentences.py
-        - src/emodist/meta/sgd.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/adapt.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/paper/__init__.py
-        - src/emodist/stages/paper/ablation.py
-        - src/emodist/stages/spread.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/tokens.py
       outs:
         - data/${item}/results/ablation.parquet
 
-  order:
+  order:  # the other order of meta-gradient
     foreach: ${paper.corpora}
     do:
       wdir: ../..
@@ -229,64 +100,16 @@ stages:
         - adapt
         - device
       deps:
+        - data/sources/stages/paper/order
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
         - data/${item}/vectors.npz
         - data/${item}/decomposition.npz
-        - src/emodist/__init__.py
-        - src/emodist/batches.py
-        - src/emodist/cluster.py
-        - src/emodist/corpus/__init__.py
-        - src/emodist/corpus/scores.py
-        - src/emodist/errors.py
-        - src/emodist/estimator.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/files.py
-        - src/emodist/hardware.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/adaptation.py
-        - src/emodist/meta/cnn.py
-        - src/emodist/meta/convolved.py
-        - src/emodist/meta/cp.py
-        - src/emodist/meta/embeddings.py
-        - src/emodist/meta/forms.py
-        - src/emodist/meta/gram.py
-        - src/emodist/meta/maml.py
-        - src/emodist/meta/model.py
-        - src/emodist/meta/seeds.py
-        - src/emodist/meta/sentences.py
-        - src/emodist/meta/sgd.py
-        - src/emodist/meta/tasks.py
-        - src/emodist/meta/tensor.py
-        - src/emodist/meta/training.py
-        - src/emodist/settings.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/fitting.py
-        - src/emodist/stages/meta_estimators.py
-        - src/emodist/stages/paper/__init__.py
-        - src/emodist/stages/paper/order.py
-        - src/emodist/stages/spread.py
-        - src/emodist/storage.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/doc2vec.py
-        - src/emodist/text/encoder.py
-        - src/emodist/text/encoder_vectors.py
-        - src/emodist/text/features.py
-        - src/emodist/text/pieces.py
-        - src/emodist/text/sources.py
-        - src/emodist/text/tokens.py
-        - src/emodist/text/vector_files.py
-        - src/emodist/text/vectors.py
       outs:
         - data/${item}/results/order.parquet
 
-  grid:
+  grid:  # the search over K and R
     foreach: ${paper.corpora}
     do:
       wdir: ../..
@@ -301,59 +124,11 @@ stages:
         - adapt
         - device
       deps:
+        - data/sources/stages/paper/grid
         - data/${item}/texts.parquet
         - data/${item}/distributions.parquet
         - data/${item}/splits.npz
         - data/${item}/vectors.npz
         - data/${item}/decomposition.npz
-        - src/emodist/__init__.py
-        - src/emodist/batches.py
-        - src/emodist/cluster.py
-        - src/emodist/corpus/__init__.py
-        - src/emodist/corpus/scores.py
-        - src/emodist/errors.py
-        - src/emodist/estimator.py
-        - src/emodist/evaluation/__init__.py
-        - src/emodist/evaluation/metrics.py
-        - src/emodist/evaluation/scores.py
-        - src/emodist/evaluation/splits.py
-        - src/emodist/files.py
-        - src/emodist/hardware.py
-        - src/emodist/meta/__init__.py
-        - src/emodist/meta/adaptation.py
-        - src/emodist/meta/cnn.py
-        - src/emodist/meta/convolved.py
-        - src/emodist/meta/cp.py
-        - src/emodist/meta/embeddings.py
-        - src/emodist/meta/forms.py
-        - src/emodist/meta/gram.py
-        - src/emodist/meta/maml.py
-        - src/emodist/meta/model.py
-        - src/emodist/meta/seeds.py
-        - src/emodist/meta/sentences.py
-        - src/emodist/meta/sgd.py
-        - src/emodist/meta/tasks.py
-        - src/emodist/meta/tensor.py
-        - src/emodist/meta/training.py
-        - src/emodist/settings.py
-        - src/emodist/stages/__init__.py
-        - src/emodist/stages/artifacts.py
-        - src/emodist/stages/common.py
-        - src/emodist/stages/fitting.py
-        - src/emodist/stages/meta_estimators.py
-        - src/emodist/stages/paper/__init__.py
-        - src/emodist/stages/paper/grid.py
-        - src/emodist/stages/spread.py
-        - src/emodist/storage.py
-        - src/emodist/text/__init__.py
-        - src/emodist/text/doc2vec.py
-        - src/emodist/text/encoder.py
-        - src/emodist/text/encoder_vectors.py
-        - src/emodist/text/features.py
-        - src/emodist/text/pieces.py
-        - src/emodist/text/sources.py
-        - src/emodist/text/tokens.py
-        - src/emodist/text/vector_files.py
-        - src/emodist/text/vectors.py
       outs:
         - data/${item}/results/grid.parquet

@@ -6,13 +6,13 @@ urls:  # where each corpus is downloaded from, unless the folder in EMODIST_DATA
   brighter: https://raw.githubusercontent.com/emotion-analysis-project/SemEval2025-Task11/513a7e8bef7ef6370ac416ced97efba338c47c97/task-dataset/semeval-2025-task11-dataset/track_b
 
 train:
-  rank: 8  # of the adapter in each linear layer
+  rank: 8  # of the LoRA update in each linear layer
   batch_size: 32  # rows a step, all from one corpus
   learning_rate: 0.0015  # of AdamW; it falls to 0 over the second half
-  seed: 0  # of the adapter's start and the order of the rows
+  seed: 0  # of the update's start and the order of the rows
 
 ship:
-  # Of the adapter as shipped. At 1 it suits its own corpora, and others less well.
+  # The LoRA update is scaled by this before it is shipped, which generalises better to other corpora.
   strength: {small: 0.5, large: 0.4, multilingual: 0.5}
   calibration_rows: 24  # of each corpus, on which the layers' inputs are measured
 
@@ -40,7 +40,7 @@ presets:
     encoder: intfloat/e5-large-v2
     revision: f169b11e22de13617baa190a028a32f3493550b6
     english_only: true
-    frozen_layers: 12  # of its 24; an adapter in all of them would not fit in the package
+    frozen_layers: 12  # of its 24; an update to all of them would not fit in the package
     rows: {goemotions: 3500, goodnewseveryone: 4999, brighter: 1200}
   multilingual:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2

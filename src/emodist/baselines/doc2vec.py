@@ -1,6 +1,6 @@
 """Paragraph vectors of the labelled and unlabelled texts, with a linear head."""
 
-from emodist.baselines.shared.linear_head import LinearHead
+from emodist.baselines.shared.on_features import LinearHead
 
 
 class Doc2Vec(LinearHead):

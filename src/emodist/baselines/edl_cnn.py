@@ -1,22 +1,33 @@
 """EDL-CNN (Zhang et al. 2018): EDL-Meta's network, trained in the ordinary way."""
 
-from collections.abc import Sequence
 from itertools import islice
 from math import ceil
 
 import numpy as np
 import torch
 
+from emodist.batches import batch_by_size
 from emodist.estimator import DistributionEstimator
-from emodist.hardware import chunks_by_size, pick_device
-from emodist.meta.cnn import CNN, Head, loss_targets, require_finite
-from emodist.meta.forms import WeightForm, trainable
-from emodist.meta.seeds import fixed_seed
+from emodist.hardware import pick_device
+from emodist.meta.adaptation import draw_batches, pool_features, run_sgd
+from emodist.meta.cnn import CNN, OutputLayer, make_loss_targets, require_finite
+from emodist.meta.filters import PrimalFilters, make_trainable
 from emodist.meta.sentences import Sentences
-from emodist.meta.sgd import batches, descend, pooled
-from emodist.text.sources import DEFAULT_VECTORS, VectorSource, open_vectors
+from emodist.seeds import resolve_seed
+from emodist.settings import (
+    Count,
+    Device,
+    Dropout,
+    FilterCount,
+    LearningRate,
+    PositiveCount,
+    RandomState,
+    Share,
+    Widths,
+)
 from emodist.text.tokens import tokenize
-from emodist.text.vectors import covering
+from emodist.text.vector_sources import DEFAULT_VECTORS, VectorSource, open_vectors
+from emodist.text.vectors import lookup_corpus_words
 
 _TEXTS_AT_ONCE, _TOKENS_AT_ONCE = 1 << 14, 1 << 12
 
@@ -28,15 +39,15 @@ class EDLCNN(DistributionEstimator):
         self,
         vectors: VectorSource = DEFAULT_VECTORS,
         *,
-        widths: Sequence[int] = (3, 4, 5),
-        filters: int = 100,
-        dropout: float = 0.5,
-        kl_weight: float = 0.7,
-        epochs: int = 25,
-        batch_size: int = 50,
-        learning_rate: float = 0.1,
-        device: str = "auto",
-        random_state: int | None = 0,
+        widths: Widths = (3, 4, 5),
+        filters: FilterCount = 100,
+        dropout: Dropout = 0.5,
+        kl_weight: Share = 0.7,
+        epochs: Count = 25,
+        batch_size: PositiveCount = 50,
+        learning_rate: LearningRate = 0.1,
+        device: Device = "auto",
+        random_state: RandomState = 0,
     ) -> None:
         self.vectors = vectors
         self.widths = widths
@@ -51,48 +62,56 @@ class EDLCNN(DistributionEstimator):
 
     @torch.inference_mode()
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
-        training = Training(self, texts, distributions, np.arange(len(texts))[None], len(texts))
-        training.advance(self.epochs)
-        self.cnn_, self.vectors_ = CNN(training.form.filters()[0], training.head), training.vectors
+        trainer = CNNTrainer(self, texts, distributions, np.arange(len(texts))[None], len(texts))
+        trainer.advance(self.epochs)
+        self.cnn_, self.vectors_ = (
+            CNN(trainer.trainable.to_filters()[0], trainer.head),
+            trainer.vectors,
+        )
 
     @torch.inference_mode()
     def transform(self, texts: list[str]) -> np.ndarray:
         """What the output layer sees of each text: every filter's highest activation, or 0."""
         tokens, filters = tokenize(texts), self.cnn_.filters
-        vectors = self.vectors_.lookup(tokens.words)
-        sentences = Sentences.of(tokens, vectors, max(filters.widths), filters.bias.device)
-        form = WeightForm(sentences, [filters])
+        sentences = self.cnn_.make_sentences(tokens, self.vectors_.lookup(tokens.words))
+        trainable = PrimalFilters(sentences, [filters])
         features = np.empty((len(texts), len(filters.bias)), np.float32)
-        for rows in chunks_by_size(tokens.lengths, _TOKENS_AT_ONCE):
-            features[rows] = pooled(form, sentences.slots(rows))[0].cpu().numpy()
+        for rows in batch_by_size(tokens.lengths, _TOKENS_AT_ONCE):
+            features[rows] = (
+                pool_features(trainable, sentences.index_windows(rows))[0].cpu().numpy()
+            )
         return features
 
     @torch.inference_mode()
-    def from_features(self, features: np.ndarray) -> np.ndarray:
+    def predict_from_features(self, features: np.ndarray) -> np.ndarray:
         """`predict`, for texts that have been through `transform`."""
         head = self.cnn_.head
         return head.distributions(head.bias.new_tensor(features[None]))[0]
 
     def _predict(self, texts: list[str]) -> np.ndarray:
         parts = (texts[at : at + _TEXTS_AT_ONCE] for at in range(0, len(texts), _TEXTS_AT_ONCE))
-        return np.vstack([self.from_features(self.transform(part)) for part in parts])
+        return np.vstack([self.predict_from_features(self.transform(part)) for part in parts])
 
 
-class Training:
+class CNNTrainer:
     """A copy of one new CNN for each of `orders`, which learns from that order's first `rows`."""
 
     def __init__(
         self, cnn: EDLCNN, texts: list[str], truth: np.ndarray, orders: np.ndarray, rows: int
     ) -> None:
-        device, seed = pick_device(cnn.device), fixed_seed(cnn.random_state)
+        device, seed = pick_device(cnn.device), resolve_seed(cnn.random_state)
         tokens, self.vectors = tokenize(texts), open_vectors(cnn.vectors)
-        matrix = covering(self.vectors, tokens)
-        self._sentences = Sentences.of(tokens, matrix, max(cnn.widths), device).take(orders)
-        start = CNN.random(self._sentences.vectors, truth.shape[1], cnn.widths, cnn.filters, seed)
-        self.form = trainable(self._sentences, [start.filters] * len(orders))
-        self.head = Head(*(part.expand(len(orders), -1, -1) for part in start.head))
-        self._targets = loss_targets(truth[orders], cnn.kl_weight, device)
-        self._schedule = batches(
+        matrix = lookup_corpus_words(self.vectors, tokens)
+        self._sentences = Sentences.from_tokens(tokens, matrix, max(cnn.widths), device).take(
+            orders
+        )
+        start = CNN.initialise(
+            self._sentences.vectors, truth.shape[1], cnn.widths, cnn.filters, seed
+        )
+        self.trainable = make_trainable(self._sentences, [start.filters] * len(orders))
+        self.head = OutputLayer(*(part.expand(len(orders), -1, -1) for part in start.head))
+        self._targets = make_loss_targets(truth[orders], cnn.kl_weight, device)
+        self._schedule = draw_batches(
             rows,
             len(start.filters.bias),
             epochs=cnn.epochs,
@@ -104,13 +123,15 @@ class Training:
 
     def advance(self, epochs: int) -> None:
         steps = islice(self._schedule, epochs * self._steps)
-        self.head = descend(self.form, self.head, self._sentences, self._targets, steps, self._rate)
+        self.head = run_sgd(
+            self.trainable, self.head, self._sentences, self._targets, steps, self._rate
+        )
         require_finite(*self.head)
 
-    def held_out(self) -> list[np.ndarray]:
+    def predict_held_out(self) -> list[np.ndarray]:
         """Each copy's predictions for the rest of its order."""
-        slots = self._sentences.slots(slice(self._rows, None))
-        return list(self.head.distributions(pooled(self.form, slots)))
+        indices = self._sentences.index_windows(slice(self._rows, None))
+        return list(self.head.distributions(pool_features(self.trainable, indices)))
 
 
 ESTIMATOR = EDLCNN

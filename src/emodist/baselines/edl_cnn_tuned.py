@@ -5,13 +5,13 @@ from copy import copy
 import numpy as np
 import torch
 
-from emodist.baselines.edl_cnn import EDLCNN, Training
+from emodist.baselines.edl_cnn import EDLCNN, CNNTrainer
 from emodist.errors import InputError
 from emodist.estimator import DistributionEstimator
 from emodist.evaluation.metrics import mean_metrics
-from emodist.meta.seeds import Stream, fixed_seed
-from emodist.settings import check_settings
-from emodist.text.sources import open_vectors
+from emodist.seeds import Stream, resolve_seed
+from emodist.settings import RandomState, check_settings
+from emodist.text.vector_sources import open_vectors
 
 FOLDS = 5
 STRIDE, PATIENCE, MAX_EPOCHS = 10, 100, 1000  # in epochs
@@ -24,7 +24,7 @@ class TunedCNN(DistributionEstimator):
     all the labelled rows with the best of them.
     """
 
-    def __init__(self, cnn: EDLCNN | None = None, random_state: int | None = 0) -> None:
+    def __init__(self, cnn: EDLCNN | None = None, random_state: RandomState = 0) -> None:
         self.cnn = cnn
         self.random_state = random_state
 
@@ -32,8 +32,8 @@ class TunedCNN(DistributionEstimator):
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
         if len(texts) < 2:
             raise InputError("Cross-validation needs at least 2 labelled texts.")
-        cnn, seed = copy(self.cnn or EDLCNN()), fixed_seed(self.random_state)
-        check_settings(cnn.get_params())
+        cnn, seed = copy(self.cnn or EDLCNN()), resolve_seed(self.random_state)
+        check_settings(cnn)
         cnn.set_params(vectors=open_vectors(cnn.vectors), epochs=MAX_EPOCHS, random_state=seed)
 
         # The folds train side by side, so they are of one size. Each order ends in its own fold.
@@ -43,13 +43,13 @@ class TunedCNN(DistributionEstimator):
         )
         held = len(texts) // folds
         orders = np.stack([np.roll(shuffled, fold * held) for fold in range(folds)])
-        training = Training(cnn, texts, distributions, orders, len(texts) - held)
+        trainer = CNNTrainer(cnn, texts, distributions, orders, len(texts) - held)
         truth = distributions[orders[:, -held:].ravel()]
 
         self.losses_: dict[int, float] = {}
         for epochs in range(STRIDE, MAX_EPOCHS + 1, STRIDE):
-            training.advance(STRIDE)
-            self.losses_[epochs] = mean_metrics(truth, np.vstack(training.held_out()))["kl"]
+            trainer.advance(STRIDE)
+            self.losses_[epochs] = mean_metrics(truth, np.vstack(trainer.predict_held_out()))["kl"]
             best = min(self.losses_, key=self.losses_.__getitem__)
             if epochs - best >= PATIENCE:
                 break

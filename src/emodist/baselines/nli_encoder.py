@@ -1,6 +1,6 @@
 """A stand-in for InferSent: another sentence encoder trained on NLI, with a linear head."""
 
-from emodist.baselines.shared.linear_head import LinearHead
+from emodist.baselines.shared.on_features import LinearHead
 
 
 class NLIEncoder(LinearHead):

@@ -3,11 +3,11 @@
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
 
-from emodist.baselines.shared.classifier import OnClassifier
+from emodist.baselines.shared.on_features import OnClassifier
 
 
 class PTBayes(OnClassifier):
-    def _classifier(self, texts: np.ndarray) -> GaussianNB:
+    def _make_classifier(self, texts: np.ndarray) -> GaussianNB:
         return GaussianNB(var_smoothing=0.1)  # as in python-ldl; a dead filter has no variance
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from emodist.baselines.shared.classifier import OnClassifier
+from emodist.baselines.shared.on_features import OnClassifier
 
 
 class SABFGS(OnClassifier):
-    def _classifier(self, texts: np.ndarray) -> LogisticRegression:
+    def _make_classifier(self, texts: np.ndarray) -> LogisticRegression:
         return LogisticRegression(C=np.inf, fit_intercept=False, max_iter=5000)
 
 

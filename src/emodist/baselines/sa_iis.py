@@ -10,13 +10,15 @@ _NEWTON_STEPS = 50
 _MAX_EXPONENT = 30  # a weight whose equation has no root would otherwise run to infinity
 
 
-def scaling_step(features: np.ndarray, wanted: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+def solve_scaling_step(
+    features: np.ndarray, wanted: np.ndarray, predicted: np.ndarray
+) -> np.ndarray:
     """For every feature and label at once, the change d of its weight that solves
 
     sum(wanted * x) = sum(predicted * x * exp(d * sign(x) * the row's total |x|)), over the rows.
     """
     totals = np.abs(features).sum(axis=1, keepdims=True)
-    reach = 1 / max(totals.max(), 1e-12)
+    max_step = 1 / max(totals.max(), 1e-12)
     rates, goal = np.sign(features) * totals, features.T @ wanted
     terms = features[:, :, None] * predicted[:, None]  # (rows, features, labels)
     change = np.zeros_like(goal)
@@ -24,8 +26,10 @@ def scaling_step(features: np.ndarray, wanted: np.ndarray, predicted: np.ndarray
         scaled = terms * np.exp(rates[:, :, None] * change)
         slope = np.einsum("rf,rfl->fl", rates, scaled)
         step = np.divide(goal - scaled.sum(axis=0), slope, np.zeros_like(goal), where=slope > 0)
-        moved = (change + step.clip(-reach, reach)).clip(*_MAX_EXPONENT * np.array([-reach, reach]))
-        if np.allclose(moved, change, rtol=0, atol=1e-8 * reach):
+        moved = (change + step.clip(-max_step, max_step)).clip(
+            *_MAX_EXPONENT * np.array([-max_step, max_step])
+        )
+        if np.allclose(moved, change, rtol=0, atol=1e-8 * max_step):
             break
         change = moved
     return change
@@ -35,7 +39,7 @@ class SAIIS(OnFeatures):
     def _learn(self, features: np.ndarray, distributions: np.ndarray) -> None:
         self.weights_ = np.zeros((features.shape[1], distributions.shape[1]))
         for _ in range(ROUNDS):
-            self.weights_ += scaling_step(features, distributions, self._infer(features))
+            self.weights_ += solve_scaling_step(features, distributions, self._infer(features))
 
     def _infer(self, features: np.ndarray) -> np.ndarray:
         return softmax(features @ self.weights_, axis=1)

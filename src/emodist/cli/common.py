@@ -1,10 +1,26 @@
-"""What the commands share. Results go to standard output, and all else to standard error."""
+"""What the commands share. Results go to standard output, and all else to standard error.
+
+The models take a second or more to import, so a command reads its file first: a faulty one need not
+wait for them.
+"""
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
+from itertools import compress
+from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from emodist import baselines
+from emodist.corpus.output import rename_clashing_columns
 from emodist.corpus.ratings import Ratings, read_ratings
 from emodist.corpus.reading import read_table
+from emodist.errors import InputError
+from emodist.settings import DEFAULT_ENCODER
+
+if TYPE_CHECKING:
+    from emodist.transfer.backbone import Backbone
 
 
 def say(*lines: str) -> None:
@@ -12,14 +28,55 @@ def say(*lines: str) -> None:
         print(line, file=sys.stderr)
 
 
-def ratings_of(options: Namespace) -> Ratings:
+def announce_renamed_columns(columns: Iterable[str], added: Iterable[str]) -> dict[str, str]:
+    new_names = rename_clashing_columns(columns, added)
+    say(*(f"The input's own column {old!r} is kept as {new!r}." for old, new in new_names.items()))
+    return new_names
+
+
+def load_ratings(options: Namespace) -> Ratings:
     tables = [read_table(file, options.encoding, options.text) for file in options.files]
     ratings = read_ratings(tables, options.text, options.labels, options.floor)
     say(*ratings.notes)
     return ratings
 
 
-def model_settings(options: Namespace) -> dict[str, str]:
+def select_usable_rows(
+    ratings: Ratings, options: Namespace, at_least: int
+) -> tuple[list[str], pd.DataFrame]:
+    """The texts and scores that have a mix to learn and to test on."""
+    usable = ratings.scores.any(axis=1).to_numpy()
+    if not options.vectors or options.command == "evaluate":
+        usable = usable & make_backbone(options).check_readable(ratings.texts)
+    if usable.sum() < at_least:
+        raise InputError(
+            f"This needs at least {at_least} different texts with a score above 0, and "
+            f"{', '.join(options.files)} has {usable.sum()}."
+        )
+    return list(compress(ratings.texts, usable)), ratings.scores[usable]
+
+
+def get_model_settings(options: Namespace) -> dict[str, str]:
     """With `--model`, `--encoder` and `--vectors` say where the model's own have moved to."""
     names = "device", "encoder", "vectors"
     return {name: value for name in names if (value := getattr(options, name, None))}
+
+
+def get_encoder(options: Namespace) -> str:
+    return options.encoder or DEFAULT_ENCODER
+
+
+def make_backbone(options: Namespace) -> "Backbone":
+    from emodist.transfer.backbone import Backbone
+
+    return Backbone.from_name(get_encoder(options), options.device)
+
+
+def make_method(method: str, options: Namespace) -> Any:
+    offers = {
+        "encoder": lambda: get_encoder(options),
+        "vectors": lambda: options.vectors or make_backbone(options).name,
+        "device": lambda: options.device,
+        "random_state": lambda: options.seed,
+    }
+    return baselines.make_estimator(baselines.import_method(method), offers)

@@ -1,32 +1,30 @@
 """`emodist fit`"""
 
 from argparse import Namespace
-from typing import Any
 
-from emodist.cli.common import ratings_of, say
+from emodist.cli.common import load_ratings, make_method, say, select_usable_rows
 from emodist.errors import InputError
-from emodist.storage import require_room
+from emodist.evaluation.metrics import compare_with_mean
+from emodist.storage import require_model_folder
 
 
 def run(options: Namespace) -> None:
-    require_room(options.output)
+    require_model_folder(options.output)
     if options.vectors and options.method == "transfer":
         raise InputError("--vectors is for --method edl_meta.")
-    ratings = ratings_of(options)
+    ratings = load_ratings(options)
 
-    # These take a second to import, which a faulty file need not wait for.
-    from emodist.cli.methods import estimator, with_emotion
-    from emodist.evaluation.validation import against_mean
-
-    model: Any = estimator(options.method, options)
+    model = make_method(options.method, options)
     if options.method == "transfer":
         validation = model.fit(ratings.texts, ratings.scores).validation_
     else:
-        data = with_emotion(ratings, options, at_least=5)
+        from emodist.evaluation.cross_validation import CrossValidation
+
+        data = CrossValidation(*select_usable_rows(ratings, options, at_least=5), options.seed)
         model.fit(data.texts, data.scores, ratings.unlabelled)
-        twin = estimator(options.method, options).set_params(vectors=model.vectors_)
-        predicted = data.in_order(data.predict("Cross-validating", twin, data.splits))
-        validation = against_mean(data.truth.to_numpy(), predicted, data.folds)
+        unfitted = make_method(options.method, options).set_params(vectors=model.vectors_)
+        predicted = data.restore_order(data.predict("Cross-validating", unfitted, data.splits))
+        validation = compare_with_mean(data.truth.to_numpy(), predicted, data.folds)
     model.save(options.output)
     say(f"Saved the model of {', '.join(model.labels_)} in {options.output}.")
 

@@ -1,13 +1,12 @@
 """`emodist init`"""
 
-import re
 import shutil
 import subprocess
 from argparse import Namespace
 
-from emodist.cli.common import ratings_of, say
+from emodist.cli.common import get_encoder, load_ratings, make_backbone, say, select_usable_rows
 from emodist.errors import InputError
-from emodist.stages.project import write_project
+from emodist.stages.project import name_corpus, write_project
 from emodist.text.tokens import tokenize
 
 MIN_ROWS = 20
@@ -20,18 +19,14 @@ def run(options: Namespace) -> None:
     if not shutil.which("git"):
         raise InputError("A study is a git repository. Install git first.")
     options.files = [str(corpus.absolute())]
-    ratings = ratings_of(options)
+    ratings = load_ratings(options)
 
-    from emodist.cli.methods import backbone_of, with_emotion  # a faulty file need not wait
-
-    texts = with_emotion(ratings, options, MIN_ROWS).texts
+    texts, _ = select_usable_rows(ratings, options, MIN_ROWS)
     tokenize(texts)  # refuses now what EDL-Meta would refuse later
-    name = re.sub(r"[^a-z0-9]+", "_", corpus.stem.lower()).strip("_")
-    if not re.match(r"[a-z]", name) or name in ("sample", "semeval", "sources", "prior", "readme"):
-        name = f"corpus_{name}".rstrip("_")
+    name = name_corpus(corpus)
     reading = {x: getattr(options, x) for x in ("text", "labels", "floor", "encoding")}
-    backbone = backbone_of(options)
-    encoder = options.encoder or "small" if backbone.prior else backbone.name
+    backbone = make_backbone(options)
+    encoder = get_encoder(options) if backbone.prior else backbone.name
 
     existed = folder.exists()
     folder.mkdir(parents=True, exist_ok=True)

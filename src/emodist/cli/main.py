@@ -1,33 +1,45 @@
 """The options. Nothing heavy is imported until a command runs, so that help is instant."""
 
 import argparse
-import math
 import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from emodist.errors import InputError
-from emodist.settings import RULES, SEED, Rule, number, whole
+from emodist.settings import (
+    Device,
+    Finite,
+    PositiveCount,
+    Seed,
+    Weight,
+    check_setting,
+    whole_number,
+)
 
 
-def _checked(convert: Callable[[str], Any], rule: Rule) -> Callable[[str], Any]:
+def _parse_as(convert: Callable[[str], Any], kind: Any) -> Callable[[str], Any]:
+    """An argparse type, for one of the types in `settings`."""
+
     def parse(text: str) -> Any:
+        value: object = text
+        with suppress(ValueError):
+            value = convert(text)
         try:
-            if rule.holds(value := convert(text)):
-                return value
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(rule.complaint("it", text))
+            check_setting("it", value, kind)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(error) from error
+        return value
 
     return parse
 
 
-def _names(text: str) -> list[str]:
+def _split_names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
@@ -35,12 +47,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--model": {"type": Path, "metavar": "DIR", "help": "a folder that `fit` wrote"},
     "--text": {"metavar": "COL", "help": "the column of texts, where that is not clear"},
     "--labels": {
-        "type": _names,
+        "type": _split_names,
         "metavar": "A,B,C",
         "help": "the score columns, or one column of label names",
     },
     "--floor": {
-        "type": _checked(float, number("that is finite", math.isfinite)),
+        "type": _parse_as(float, Finite),
         "metavar": "N",
         "help": 'the score that means "not at all": 1 on a scale from 1 to 5',
     },
@@ -53,9 +65,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "NAME",
         "help": "word vectors for edl_meta or vae; by default an encoder's",
     },
-    "--seed": {"type": _checked(int, SEED), "default": 0, "metavar": "N", "help": "0 by default"},
+    "--seed": {"type": _parse_as(int, Seed), "default": 0, "metavar": "N", "help": "0 by default"},
     "--device": {
-        "type": _checked(str, RULES["device"]),
+        "type": _parse_as(str, Device),
         "default": "auto",
         "help": "auto (CUDA when there is one), cpu, cuda or cuda:N",
     },
@@ -69,19 +81,19 @@ _OUTPUT: dict[str, Any] = {
 }
 
 
-def _command(
+def _add_command(
     commands: Any, name: str, summary: str, example: str, *options: str
 ) -> argparse.ArgumentParser:
-    found = commands.add_parser(name, help=summary, description=summary)
-    found.epilog = f"example: {found.prog} {example}"
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.epilog = f"example: {parser.prog} {example}"
     for option in options:
-        found.add_argument(option, **_OPTIONS[option])
-    return found
+        parser.add_argument(option, **_OPTIONS[option])
+    return parser
 
 
 def _add_style(style: argparse.ArgumentParser) -> None:
     command = partial(
-        _command, style.add_subparsers(dest="action", required=True, metavar="ACTION")
+        _add_command, style.add_subparsers(dest="action", required=True, metavar="ACTION")
     )
     fit = command(
         "fit",
@@ -95,7 +107,10 @@ def _add_style(style: argparse.ArgumentParser) -> None:
         "--method", choices=["infill", "vae"], default="infill", help="vae: the thesis's GRU"
     )
     fit.add_argument(
-        "--steps", type=_checked(int, whole(1)), metavar="N", help="by default, to suit the rows"
+        "--steps",
+        type=_parse_as(int, PositiveCount),
+        metavar="N",
+        help="by default, to suit the rows",
     )
 
     reading = ["--text", "--encoding", "--encoder", "--device", "--raw"]
@@ -108,7 +123,7 @@ def _add_style(style: argparse.ArgumentParser) -> None:
     )
     rewrite.add_argument(
         "--strength",
-        type=_checked(float, number("from 0 up", lambda x: 0 <= x < math.inf)),
+        type=_parse_as(float, Weight),
         metavar="N",
         help="1 by default; more changes more words",
     )
@@ -119,7 +134,7 @@ def _add_style(style: argparse.ArgumentParser) -> None:
         each.add_argument("-o", "--output", **_OUTPUT)
 
 
-def parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="emodist",
         description="Predict the mix of emotions in a text from a few dozen labelled examples.",
@@ -127,7 +142,7 @@ def parser() -> argparse.ArgumentParser:
     )
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    command = partial(_command, commands)
+    command = partial(_add_command, commands)
 
     training = [*_READING, "--encoder", "--vectors", "--seed", "--device"]
     fit = command("fit", "learn from rated texts", "ratings.xlsx more.csv -o model", *training)
@@ -154,7 +169,7 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--report", type=Path, metavar="OUT.html", help="FILE.report.html here")
     evaluate.add_argument(
         "--methods",
-        type=_names,
+        type=_split_names,
         metavar="A,B",
         help="transfer,edl_meta by default; the mean predictor is always added",
     )
@@ -175,7 +190,8 @@ def parser() -> argparse.ArgumentParser:
         ],
     )
     suggest.add_argument("file", metavar="FILE")
-    suggest.add_argument("-n", type=_checked(int, whole(1, 1000)), default=20, help="20 by default")
+    count = _parse_as(int, Annotated[int, whole_number(1, 1000)])
+    suggest.add_argument("-n", type=count, default=20, help="20 by default")
     suggest.add_argument("-o", "--output", **_OUTPUT)
 
     init = command(
@@ -194,7 +210,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = parser().parse_args(arguments)
+    options = make_parser().parse_args(arguments)
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     try:
         with warnings.catch_warnings():

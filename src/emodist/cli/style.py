@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-import emodist
-from emodist.cli.common import model_settings, say
+from emodist.cli.common import announce_renamed_columns, get_model_settings, say
 from emodist.corpus import unify
-from emodist.corpus.columns import text_column
-from emodist.corpus.output import renamed, require_writable, write_table
+from emodist.corpus.columns import find_text_column
+from emodist.corpus.output import require_writable, write_table
 from emodist.corpus.ratings import Ratings, read_ratings
 from emodist.corpus.reading import read_table
-from emodist.corpus.tables import Table, tidy
+from emodist.corpus.tables import Table, normalise_name
 from emodist.errors import InputError
-from emodist.storage import load, require_room
-from emodist.style.limits import require_sentences
+from emodist.loading import load
+from emodist.storage import require_model_folder
+from emodist.style.words import require_sentences
 
 if TYPE_CHECKING:
     from emodist.style.rewriter import Rewriter
@@ -28,34 +28,39 @@ def run(options: Namespace) -> None:
     if options.output:
         require_writable(options.output, [options.file])
     table = read_table(options.file, options.encoding, options.text)
-    column = text_column(table, options.text)
-    require_sentences(texts := table.strings(column))
+    column = find_text_column(table, options.text)
+    require_sentences(texts := table.get_strings(column))
     say(*table.notes, f"{table.name}: {len(texts):,} rows, text from {column!r}.")
-    model = _model(options)
+    model = _load_rewriter(options)
     if options.action == "rewrite":
         if options.strength is not None:
             model.set_params(strength=options.strength)
         rewrites = model.rewrite(texts, options.to)
         say(f"{sum(map(str.__ne__, texts, rewrites)):,} of {len(texts):,} texts are changed.")
-        return _write(table, {"rewrite": rewrites}, options)
+        return _write_with_columns(table, {"rewrite": rewrites}, options)
     parts = model.encode(texts)._asdict().items()
     columns = {
         f"{name}_{number}": values.astype(float).round(6)
         for name, vectors in parts
         for number, values in enumerate(vectors.T, 1)
     }
-    _write(table, columns, options)
+    _write_with_columns(table, columns, options)
 
 
 def _fit(options: Namespace) -> None:
-    require_room(options.output)
+    require_model_folder(options.output)
     vae = options.method == "vae"
     if options.encoder if vae else options.vectors:
         raise InputError("--vectors is for --method vae, and --encoder for --method infill.")
-    ratings, output = _ratings(options), options.output.resolve()
+    ratings, output = _load_style_ratings(options), options.output.resolve()
     require_sentences(ratings.texts + ratings.unlabelled)
-    model = getattr(emodist, "StyleVAE" if vae else "StyleModel")(
-        **model_settings(options),
+
+    from emodist.style.infill.model import StyleModel
+    from emodist.style.vae.model import StyleVAE
+
+    settings: dict[str, Any] = get_model_settings(options)
+    model = (StyleVAE if vae else StyleModel)(
+        **settings,
         steps=options.steps,
         checkpoint=output.with_name(f".{output.name}.checkpoint"),
         random_state=options.seed,
@@ -64,18 +69,20 @@ def _fit(options: Namespace) -> None:
     say(f"Saved the style model of {', '.join(model.labels_)} in {options.output}.")
 
 
-def _ratings(options: Namespace) -> Ratings:
+def _load_style_ratings(options: Namespace) -> Ratings:
     """As `emodist fit` reads them, or from what `predict` wrote, or from Unify Emotion's file."""
     tables, known = [], []
     for file in options.files:
         table = read_table(file, options.encoding, options.text)
         shares = {x: x[2:] for x in table.cells.columns if x.startswith("p_")}
         if unify.is_unify(table):
-            table = unify.flattened(table)
+            table = unify.flatten_emotions(table)
             known = list(table.cells.columns.drop("text"))
         elif shares and "dominant" in table.cells and not options.labels:
             known = list(shares.values())
-            rated = [x for x in table.cells.columns if tidy(x) in map(tidy, known)]
+            rated = [
+                x for x in table.cells.columns if normalise_name(x) in map(normalise_name, known)
+            ]
             table.cells = table.cells.drop(columns=rated).rename(columns=shares)
         tables.append(table)
     ratings = read_ratings(tables, options.text, options.labels or known, options.floor)
@@ -84,18 +91,17 @@ def _ratings(options: Namespace) -> Ratings:
     return ratings
 
 
-def _model(options: Namespace) -> "Rewriter":
-    model = load(options.model, **model_settings(options))
+def _load_rewriter(options: Namespace) -> "Rewriter":
+    model = load(options.model, **get_model_settings(options))
 
-    from emodist.style.rewriter import Rewriter  # a faulty folder need not wait for torch
+    from emodist.style.rewriter import Rewriter
 
     if not isinstance(model, Rewriter):
         raise InputError(f"{options.model} is not a style model. `emodist style fit` makes one.")
     return model
 
 
-def _write(table: Table, added: Mapping[str, Any], options: Namespace) -> None:
-    moved = renamed(table.cells.columns, added)
-    say(*(f"The input's own column {name!r} is kept as {x!r}." for name, x in moved.items()))
-    both = table.cells.rename(columns=moved), pd.DataFrame(added, table.cells.index)
+def _write_with_columns(table: Table, added: Mapping[str, Any], options: Namespace) -> None:
+    new_names = announce_renamed_columns(table.cells.columns, added)
+    both = table.cells.rename(columns=new_names), pd.DataFrame(added, table.cells.index)
     write_table(pd.concat(both, axis=1), options.output, options.raw)

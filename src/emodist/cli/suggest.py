@@ -3,14 +3,15 @@
 from argparse import Namespace
 from itertools import compress
 
-from emodist.cli.common import model_settings, say
-from emodist.corpus.columns import label_columns, text_column
+from emodist.cli.common import get_model_settings, say
+from emodist.corpus.columns import find_label_columns, find_text_column
+from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.corpus.output import require_writable, write_table
 from emodist.corpus.ratings import is_rated
 from emodist.corpus.reading import read_table
-from emodist.corpus.tables import tidy
+from emodist.corpus.tables import normalise_name
 from emodist.errors import InputError
-from emodist.storage import load
+from emodist.loading import load
 
 
 def run(options: Namespace) -> None:
@@ -19,32 +20,32 @@ def run(options: Namespace) -> None:
         if options.output.exists():
             raise InputError(f"{options.output} exists, and may have ratings. Choose a new name.")
     table = read_table(options.file, options.encoding, options.text)
-    column = text_column(table, options.text)
+    column = find_text_column(table, options.text)
 
-    # A faulty file need not wait for these.
-    from emodist.transfer.emotions import SIX
     from emodist.transfer.model import EmotionModel
 
     if options.model:
-        model = load(options.model, **model_settings(options))
+        model = load(options.model, **get_model_settings(options))
         if not isinstance(model, EmotionModel):
             raise InputError("Only a transfer model can suggest rows. Leave --model out.")
         model.set_params(random_state=options.seed)
     else:
-        model = EmotionModel().set_params(**model_settings(options), random_state=options.seed)
+        model = EmotionModel().set_params(**get_model_settings(options), random_state=options.seed)
 
     # Where the labels' names are known, the file need not have their columns yet.
     wanted = options.labels or getattr(model, "labels_", [])
-    present = [name for name in table.cells.columns if tidy(name) in map(tidy, wanted)]
+    present = [
+        name for name in table.cells.columns if normalise_name(name) in map(normalise_name, wanted)
+    ]
     if not present and not options.labels:
-        present = label_columns(table, column, None, names_only=bool(wanted))
-    missing = [x for x in wanted if tidy(x) not in map(tidy, present)]
+        present = find_label_columns(table, column, None, names_only=bool(wanted))
+    missing = [x for x in wanted if normalise_name(x) not in map(normalise_name, present)]
     if not options.labels and len(present) == 1 and len(missing) == len(wanted):
         missing = []  # one column of label names
     elif not wanted and not present:
-        missing = SIX
+        missing = BASIC_EMOTIONS
 
-    texts, rated = table.strings(column), is_rated(table, present)
+    texts, rated = table.get_strings(column), is_rated(table, present)
     rows = model.suggest(texts, options.n, labelled=list(compress(texts, rated)))
     if not rows:
         raise InputError(f"Every text in {table.name} is rated already.")

@@ -9,7 +9,7 @@ import pooch
 from emodist.errors import InputError
 
 
-def local_copy(name: str, sha256: str) -> Path | None:
+def find_local_copy(name: str, sha256: str) -> Path | None:
     """The file `name` under `EMODIST_DATA`, if it is there. That folder is only ever read."""
     folder = os.environ.get("EMODIST_DATA")
     if not folder or not (path := Path(folder).expanduser() / name).is_file():
@@ -19,7 +19,7 @@ def local_copy(name: str, sha256: str) -> Path | None:
     return path
 
 
-def obtain(corpus: str, checksums: Mapping[str, str], url: str) -> list[Path]:
+def fetch_files(corpus: str, checksums: Mapping[str, str], url: str) -> list[Path]:
     """Where each of a corpus's files lies on this machine. Downloads are kept in a user cache."""
 
     def download(name: str) -> Path:
@@ -37,5 +37,6 @@ def obtain(corpus: str, checksums: Mapping[str, str], url: str) -> list[Path]:
             ) from error
 
     return [
-        local_copy(f"{corpus}/{name}", sha) or download(name) for name, sha in checksums.items()
+        find_local_copy(f"{corpus}/{name}", sha) or download(name)
+        for name, sha in checksums.items()
     ]

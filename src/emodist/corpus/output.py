@@ -14,7 +14,7 @@ import pandas as pd
 
 from emodist.corpus.tables import FORMULA, JSON_LINES, as_string
 from emodist.errors import InputError
-from emodist.files import replacing
+from emodist.files import atomic_write
 
 FORMATS = (".csv", ".tsv", ".xlsx", ".json", *JSON_LINES, ".parquet")
 _NUMBER = re.compile(r"[+-](\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
@@ -33,14 +33,14 @@ def require_writable(target: Path, inputs: Sequence[str], formats: Sequence[str]
         raise InputError(f"{target} is also the input. Write to another file.")
 
 
-def renamed(columns: Iterable[str], added: Iterable[str]) -> dict[str, str]:
+def rename_clashing_columns(columns: Iterable[str], added: Iterable[str]) -> dict[str, str]:
     """New names for the input's own columns that have an added one's."""
-    taken, found = set(columns), {}
+    taken, new_names = set(columns), {}
     for name in filter(taken.__contains__, added):
-        found[name] = name
-        while found[name] in taken:
-            found[name] = f"input_{found[name]}"
-    return found
+        new_names[name] = name
+        while new_names[name] in taken:
+            new_names[name] = f"input_{new_names[name]}"
+    return new_names
 
 
 def write_table(table: pd.DataFrame, target: Path | None, raw: bool = False) -> None:
@@ -55,7 +55,7 @@ def write_parts(parts: Parts, preview: Parts, target: Path | None, raw: bool = F
     if target is None:
         return _write_delimited(parts, sys.stdout, ",", raw)
     suffix = target.suffix.lower()
-    with replacing(target) as partial:
+    with atomic_write(target) as partial:
         if suffix == ".parquet":
             _write_parquet(parts, preview, partial)
         elif suffix == ".xlsx":
@@ -71,27 +71,27 @@ def write_parts(parts: Parts, preview: Parts, target: Path | None, raw: bool = F
                     _write_json(parts, file, lines=suffix in JSON_LINES)
 
 
-def _values(column: pd.Series) -> list[Any]:
+def _list_values(column: pd.Series) -> list[Any]:
     cells = zip(column.tolist(), column.isna().tolist(), strict=True)
     return [None if missing or x != x else x for x, missing in cells]  # Arrow's NaN is not missing
 
 
-def _rows(parts: Parts) -> Iterator[Sequence[Any]]:
+def _iterate_rows(parts: Parts) -> Iterator[Sequence[Any]]:
     """The header, and then the rest."""
     for number, part in enumerate(parts):
         if not number:
             yield list(part)
-        yield from zip(*(_values(part[name]) for name in part), strict=True)
+        yield from zip(*(_list_values(part[name]) for name in part), strict=True)
 
 
-def _words(table: pd.DataFrame) -> Iterator[str]:
+def _iterate_strings(table: pd.DataFrame) -> Iterator[str]:
     yield from map(str, table.columns)
     for name in table.select_dtypes(exclude="number"):
         yield from map(as_string, table[name].tolist())
 
 
 def _is_ascii(table: pd.DataFrame) -> bool:
-    return all(map(str.isascii, _words(table)))
+    return all(map(str.isascii, _iterate_strings(table)))
 
 
 def _write_delimited(parts: Parts, file: TextIO, separator: str, raw: bool) -> None:
@@ -101,12 +101,14 @@ def _write_delimited(parts: Parts, file: TextIO, separator: str, raw: bool) -> N
 
     # With any other line ending, Python leaves a lone carriage return in a text unquoted.
     writer = csv.writer(file, delimiter=separator, lineterminator="\r\n")
-    writer.writerows([x if type(x) is float else cell(x) for x in row] for row in _rows(parts))
+    writer.writerows(
+        [x if type(x) is float else cell(x) for x in row] for row in _iterate_rows(parts)
+    )
 
 
 def _write_json(parts: Parts, file: TextIO, lines: bool) -> None:
     start, between, end = ("", "\n", "\n") if lines else ("[\n", ",\n", "\n]\n")
-    rows, encode = _rows(parts), json.JSONEncoder(ensure_ascii=False, default=str).encode
+    rows, encode = _iterate_rows(parts), json.JSONEncoder(ensure_ascii=False, default=str).encode
     header = next(rows)
     for number, row in enumerate(rows):
         file.write((between if number else start) + encode(dict(zip(header, row, strict=True))))
@@ -118,7 +120,7 @@ def _require_room_in_workbook(parts: Parts) -> None:
     for part in parts:
         if (count := count + len(part)) > _WORKBOOK_ROWS:
             raise InputError(f"A workbook holds {_WORKBOOK_ROWS:,} rows. Write CSV or Parquet.")
-        if len(longest := max(_words(part), key=len)) > _WORKBOOK_CHARACTERS:
+        if len(longest := max(_iterate_strings(part), key=len)) > _WORKBOOK_CHARACTERS:
             raise InputError(
                 f"The text that starts {longest[:40]!r} is too long for a workbook. "
                 "Write CSV or Parquet."
@@ -135,7 +137,7 @@ def _write_workbook(parts: Parts, target: Path) -> None:
         book = Workbook(target, options | large)
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for r, row in enumerate(_rows(parts)):
+        for r, row in enumerate(_iterate_rows(parts)):
             for c, value in enumerate(row):
                 exact = isinstance(value, int | float) and abs(value) < 1e15  # Excel's 15 digits
                 if exact or isinstance(value, date):

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from emodist.corpus.columns import label_columns, numbers, text_column
-from emodist.corpus.emotion_words import is_emotion
-from emodist.corpus.repeats import groups_of
+from emodist.corpus.columns import find_label_columns, find_text_column, parse_numbers
+from emodist.corpus.emotions import is_emotion
+from emodist.corpus.repeats import group_repeats
 from emodist.corpus.scores import MAX_LABELS
-from emodist.corpus.tables import Table, tidy
+from emodist.corpus.tables import Table, normalise_name
 from emodist.errors import InputError
 
 
@@ -34,15 +34,20 @@ def read_ratings(
     columns: list[str] = []
     texts, parts, notes = [], [], []
     for table in tables:
-        column = text_column(table, text)
+        column = find_text_column(table, text)
         # A sheet of a few rows says too little of its columns, so an earlier file's labels hold.
-        earlier, here = set(map(tidy, columns)), set(map(tidy, table.cells.columns))
-        alike = len(earlier) > 1 and earlier <= here and not any(map(is_emotion, here - earlier))
-        columns = label_columns(table, column, labels or (columns if alike else None))
-        texts += table.strings(column)
-        own = [name for name in table.cells.columns if tidy(name) == "id"]
-        ids += table.strings(own[0]) if own else table.cells.index.tolist()
-        parts.append(_scores_in(table, columns, floor or 0))
+        earlier, here = (
+            set(map(normalise_name, columns)),
+            set(map(normalise_name, table.cells.columns)),
+        )
+        same_columns = (
+            len(earlier) > 1 and earlier <= here and not any(map(is_emotion, here - earlier))
+        )
+        columns = find_label_columns(table, column, labels or (columns if same_columns else None))
+        texts += table.get_strings(column)
+        id_columns = [name for name in table.cells.columns if normalise_name(name) == "id"]
+        ids += table.get_strings(id_columns[0]) if id_columns else table.cells.index.tolist()
+        parts.append(_read_scores(table, columns, floor or 0))
         taken = f"labels from {', '.join(columns)}" if columns else "no labels"
         notes += [*table.notes, f"{table.name}: text from {column!r}, {taken}."]
 
@@ -72,57 +77,60 @@ def read_ratings(
     rows = pd.Series(texts, dtype=object)
     written, labelled = rows.str.strip() != "", scores.notna().any(axis=1)
     kept = (scores - (floor or 0)).fillna(0)[written & labelled]
-    groups = groups_of(rows[kept.index])
+    groups = group_repeats(rows[kept.index])
     pooled = kept.groupby(groups).mean()
     counts = {
         "labelled texts": len(pooled),
         "of them all zero (no emotion)": (~pooled.any(axis=1)).sum(),
         "unlabelled rows": (written & ~labelled).sum(),
     }
-    sometimes = {
+    rare_counts = {
         "further rows pooled with the same text": len(kept) - len(pooled),
         "rows without a text, skipped": (~written).sum(),
     }
-    counts |= {what: count for what, count in sometimes.items() if count}
+    counts |= {what: count for what, count in rare_counts.items() if count}
     notes.append("; ".join(f"{count:,} {what}" for what, count in counts.items()) + ".")
     if pooled.empty:
         raise InputError(f"No row of {where} has both a text and a score.")
-    firsts = kept.index[np.unique(groups, return_index=True)[1]]
-    pooled.index = pd.Index([ids[row] for row in firsts], name="id")
+    first_rows = kept.index[np.unique(groups, return_index=True)[1]]
+    pooled.index = pd.Index([ids[row] for row in first_rows], name="id")
     if pooled.index.has_duplicates:  # then they are not the texts' ids
-        pooled.index = pd.Index(firsts + 1, name="id")
-    return Ratings(rows[firsts].tolist(), pooled, rows[written & ~labelled].tolist(), notes)
+        pooled.index = pd.Index(first_rows + 1, name="id")
+    return Ratings(rows[first_rows].tolist(), pooled, rows[written & ~labelled].tolist(), notes)
 
 
 def is_rated(table: Table, columns: list[str]) -> np.ndarray:
-    return _scores_in(table, columns, -np.inf).notna().any(axis=1).to_numpy()
+    return _read_scores(table, columns, -np.inf).notna().any(axis=1).to_numpy()
 
 
-def _scores_in(table: Table, columns: list[str], floor: float) -> pd.DataFrame:
+def _read_scores(table: Table, columns: list[str], floor: float) -> pd.DataFrame:
     """A column a label. A row of NaN is unlabelled; any other NaN is a cell left blank for none."""
     if len(columns) == 1:
-        return _from_names(table, columns[0])
-    found = {}
+        return _read_label_names(table, columns[0])
+    scores = {}
     for column in columns:
-        values, bad = numbers(table, column)
+        values, bad = parse_numbers(table, column)
         if len(wrong := values.index[bad | (values < floor) | np.isinf(values)]):
             raise InputError(
                 f"{table.name}, row {wrong[0]}, column {column!r}: "
                 f"{table.cells.at[wrong[0], column]!r} is not a score, which is a finite number "
                 f"from {floor:g} up."
             )
-        if tidy(column) in found:
-            raise InputError(f"{table.name} has the label {tidy(column)!r} twice.")
-        found[tidy(column)] = values
-    return pd.DataFrame(found, table.cells.index)
+        if normalise_name(column) in scores:
+            raise InputError(f"{table.name} has the label {normalise_name(column)!r} twice.")
+        scores[normalise_name(column)] = values
+    return pd.DataFrame(scores, table.cells.index)
 
 
-def _from_names(table: Table, column: str) -> pd.DataFrame:
+def _read_label_names(table: Table, column: str) -> pd.DataFrame:
     """Each cell names a label, or lists some: `joy; fear`, `["joy", "fear"]`; `[]` is none."""
-    cells = pd.Series(table.strings(column), table.cells.index, dtype=object).str.strip()
+    cells = pd.Series(table.get_strings(column), table.cells.index, dtype=object).str.strip()
     if cells.str.fullmatch(r"-?\d*[.,]\d+").any() and cells.str.contains(".", regex=False).any():
         raise InputError(f"{table.name}: {column!r} is one score, and a mix needs two or more.")
-    lists = [{tidy(x.strip(" '\"[]")) for x in re.split(r"[,;|]", cell)} - {""} for cell in cells]
+    lists = [
+        {normalise_name(x.strip(" '\"[]")) for x in re.split(r"[,;|]", cell)} - {""}
+        for cell in cells
+    ]
     names = sorted(set().union(*lists))
     if len(names) > MAX_LABELS:
         raise InputError(

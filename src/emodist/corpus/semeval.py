@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from emodist.corpus.download import local_copy, obtain
-
-EMOTIONS = ["anger", "disgust", "fear", "joy", "sadness", "surprise"]
+from emodist.corpus.download import fetch_files, find_local_copy
+from emodist.corpus.emotions import BASIC_EMOTIONS
 
 CHECKSUMS = {
     "AffectiveText.test/affectivetext_test.xml": (
@@ -28,25 +27,25 @@ CHECKSUMS = {
 _INSTANCE = re.compile(r'<instance id="(\d+)">(.*)</instance>')
 
 
-def files(url: str) -> list[Path]:
-    return obtain("semeval2007", CHECKSUMS, url)
+def fetch(url: str) -> list[Path]:
+    return fetch_files("semeval2007", CHECKSUMS, url)
 
 
 def read(folder: Path) -> pd.DataFrame:
     """The test rows and then the trial rows: the order that the reference splits assume."""
     parts = []
     for part in ("test", "trial"):
-        found = _INSTANCE.findall((folder / f"affectivetext_{part}.xml").read_text("utf-8"))
-        texts = pd.DataFrame(found, columns=["id", "text"]).astype({"id": "int64"})
+        instances = _INSTANCE.findall((folder / f"affectivetext_{part}.xml").read_text("utf-8"))
+        texts = pd.DataFrame(instances, columns=["id", "text"]).astype({"id": "int64"})
         gold = folder / f"affectivetext_{part}.emotions.gold"
-        scores = pd.read_csv(gold, sep=r"\s+", names=["id", *EMOTIONS])
+        scores = pd.read_csv(gold, sep=r"\s+", names=["id", *BASIC_EMOTIONS])
         parts.append(texts.merge(scores, on="id", how="left", validate="one_to_one"))
     return pd.concat(parts, ignore_index=True)
 
 
-def stand_in_for(vectors: str) -> Path | None:
+def find_cut_vectors(vectors: str) -> Path | None:
     """Google News word2vec cut to these headlines, if at hand: it saves a 1.7 GB download."""
     if vectors != "word2vec-google-news-300":
         return None
     sha256 = "7550020a2f12bcb5c20ab1e2ea263914dd8c5387dac8649994ac6177497330d8"
-    return local_copy("vectors/GoogleNews-semeval2007.bin", sha256)
+    return find_local_copy("vectors/GoogleNews-semeval2007.bin", sha256)

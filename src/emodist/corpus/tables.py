@@ -29,23 +29,25 @@ class Table:
     cells: pd.DataFrame  # indexed by the row's number in the file
     notes: list[str] = field(default_factory=list)  # what the user should know of the reading
 
-    def column(self, wanted: str) -> str:
+    def find_column(self, wanted: str) -> str:
         """The column of that name, whatever its case and spacing."""
         names = list(self.cells.columns)
-        found = [x for x in names if x == wanted] or [x for x in names if tidy(x) == tidy(wanted)]
-        if len(found) != 1:
+        matches = [x for x in names if x == wanted] or [
+            x for x in names if normalise_name(x) == normalise_name(wanted)
+        ]
+        if len(matches) != 1:
             raise InputError(
-                f"{self.name} has {'several columns' if found else 'no column'} called "
+                f"{self.name} has {'several columns' if matches else 'no column'} called "
                 f"{wanted!r}. Its columns are {', '.join(map(repr, names))}."
             )
-        return found[0]
+        return matches[0]
 
-    def strings(self, column: str) -> list[str]:
+    def get_strings(self, column: str) -> list[str]:
         return [as_string(cell) for cell in self.cells[column].tolist()]
 
 
 @dataclass
-class Source:
+class TableStream:
     """A table that has been checked from end to end, and is read again whenever it is wanted."""
 
     name: str
@@ -54,14 +56,14 @@ class Source:
     frames: Callable[[int], Iterator[pd.DataFrame]]  # each of at most so many rows
     notes: list[str] = field(default_factory=list)
 
-    def parts(self, rows: int = 1 << 13) -> Iterator[Table]:
+    def read_parts(self, rows: int = 1 << 13) -> Iterator[Table]:
         return (Table(self.name, cells) for cells in self.frames(rows))
 
-    def whole(self) -> Table:
+    def read_all(self) -> Table:
         return Table(self.name, pd.concat(self.frames(self.count)), self.notes)
 
 
-def tidy(name: str) -> str:
+def normalise_name(name: str) -> str:
     return " ".join(name.lower().split())
 
 

@@ -23,25 +23,30 @@ def is_unify(table: Table) -> bool:
     return "emotions" in table.cells and all(isinstance(x, dict) for x in table.cells["emotions"])
 
 
-def flattened(table: Table) -> Table:
+def flatten_emotions(table: Table) -> Table:
     """`text`, and a column for each emotion that any row has. Null means "not asked"."""
     emotions = pd.DataFrame(table.cells["emotions"].tolist(), table.cells.index)
     emotions = emotions.loc[:, emotions.fillna(0).astype(bool).any()]
-    return Table(table.name, emotions.assign(text=table.cells[table.column("text")]), table.notes)
+    return Table(
+        table.name, emotions.assign(text=table.cells[table.find_column("text")]), table.notes
+    )
 
 
-def unified(table: Table) -> pd.DataFrame:
+def read_unified(table: Table) -> pd.DataFrame:
     """`origin`, `text` and `label`: the strongest emotion, unless there is a tie."""
     if not is_unify(table):
         raise InputError(f"{table.name} is not Unify Emotion's file: a row lacks `emotions`.")
-    flat = flattened(table)
+    flat = flatten_emotions(table)
     scores = flat.cells.drop(columns="text").apply(pd.to_numeric, errors="coerce").fillna(0)
     alone = scores.eq(scores.max(axis=1), axis=0).sum(axis=1) == 1
-    columns = {"origin": table.strings(table.column("source")), "text": flat.strings("text")}
+    columns = {
+        "origin": table.get_strings(table.find_column("source")),
+        "text": flat.get_strings("text"),
+    }
     return pd.DataFrame(columns | {"label": scores.idxmax(axis=1).where(alone).tolist()})
 
 
-def isear(file: Path) -> Rows:
+def read_isear(file: Path) -> Rows:
     header, *lines = file.read_text("utf-8").splitlines()
     label, text = map(header.split("|").index, ["Field1", "SIT"])
     for line in lines:
@@ -52,7 +57,7 @@ def isear(file: Path) -> Rows:
             yield report, cells[label]
 
 
-def tales(*archives: Path) -> Rows:
+def read_tales(*archives: Path) -> Rows:
     """A sentence has an emotion if both raters name it, or one does and the other names none."""
     for archive in archives:
         with tarfile.open(archive) as files:
@@ -64,7 +69,7 @@ def tales(*archives: Path) -> Rows:
                     yield text.strip(), named.pop() if len(named) == 1 else None
 
 
-def crowdflower(file: Path) -> Rows:
+def read_crowdflower(file: Path) -> Rows:
     tweets = pd.read_csv(file, keep_default_na=False)
     for text, label in zip(tweets["content"], tweets["sentiment"], strict=True):
         if text.isascii():  # the others' letters were lost to a wrong encoding

@@ -1,1 +1,1 @@
-"""Metrics, splits and paired comparisons."""
+"""Metrics, splits, cross-validation and paired comparisons."""

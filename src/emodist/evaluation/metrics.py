@@ -1,5 +1,7 @@
 """The six measures of label distribution learning (Geng & Ji 2013), for true p and predicted q."""
 
+from typing import Any
+
 import numpy as np
 
 METRICS = ("euclidean", "sorensen", "squared_chi2", "kl", "fidelity", "intersection")
@@ -9,7 +11,7 @@ _FLOOR = 1e-9
 
 def row_metrics(truth: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
     """Each measure for each row. Both sides are clipped at 1e-9 and renormalised first."""
-    p, q = (_clipped(side) for side in (truth, predicted))
+    p, q = (_clip(side) for side in (truth, predicted))
     return {
         # Distances: lower is better.
         "euclidean": np.sqrt(((p - q) ** 2).sum(axis=1)),
@@ -34,6 +36,27 @@ def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (x * y).sum(axis=0) / np.where(varies, scale, np.nan)
 
 
-def _clipped(distributions: np.ndarray) -> np.ndarray:
+def _clip(distributions: np.ndarray) -> np.ndarray:
     clipped = np.maximum(distributions, _FLOOR, dtype=np.float64)
     return clipped / clipped.sum(axis=1, keepdims=True)
+
+
+def compare_with_mean(
+    truth: np.ndarray, predicted: np.ndarray, folds: np.ndarray
+) -> dict[str, Any]:
+    """Metrics of the `model` and the `mean`, over so many `rows`, and if it `beats_mean`.
+
+    That is a one-sided paired test at 5%.
+    """
+    others = np.arange(folds.max() + 1)[:, None] != folds
+    sums, counts = (others @ truth)[folds], others.sum(axis=1)[folds, None]
+    # A label that a fold has never seen would make the plain mean too easy to beat.
+    means = [(sums + extra / truth.shape[1]) / (counts + extra) for extra in (0, 1, 5)]
+    mean = min(means, key=lambda x: mean_metrics(truth, x)["kl"])
+    gains = row_metrics(truth, mean)["kl"] - row_metrics(truth, predicted)["kl"]
+    return {
+        "model": mean_metrics(truth, predicted),
+        "mean": mean_metrics(truth, mean),
+        "rows": len(truth),
+        "beats_mean": bool(gains.mean() > 1.645 * gains.std(ddof=1) / len(gains) ** 0.5 > 0),
+    }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from emodist.corpus.repeats import group_repeats
 from emodist.errors import InputError
 
 
@@ -31,3 +32,9 @@ def make_splits(rows: int, labelled_percent: float, seeds: Sequence[int]) -> lis
     # The authors drew theirs with RandomState, whose stream NumPy keeps fixed.
     orders = (np.random.RandomState(seed).permutation(rows) for seed in seeds)
     return [Split(s, o[:labelled], o[labelled:]) for s, o in zip(seeds, orders, strict=True)]
+
+
+def assign_folds(texts: list[str], folds: int, seed: int | None) -> np.ndarray:
+    """Each text's fold, at random. Its repeats are in the same one."""
+    groups = group_repeats(texts)
+    return np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % folds

@@ -1,1 +1,1 @@
-"""EDL-Meta (Zhao & Ma, EMNLP 2019), a module a step."""
+"""EDL-Meta (Zhao & Ma, EMNLP 2019). stages/README.md maps the paper to these modules."""

@@ -13,8 +13,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from emodist.errors import InputError
-from emodist.meta.seeds import Stream
-from emodist.meta.sentences import rows_of
+from emodist.meta.sentences import Sentences, gather_rows
+from emodist.seeds import Stream
+from emodist.text.tokens import Tokens
 
 _WINDOWS_AT_ONCE = 2048
 
@@ -30,34 +31,34 @@ class Filters:
     def clone(self) -> Self:
         return type(self)(tuple(w.clone() for w in self.weights), self.bias.clone(), self.widths)
 
-    def activations(self, vectors: Tensor, words: Tensor) -> Tensor:
+    def convolve(self, vectors: Tensor, words: Tensor) -> Tensor:
         """(windows, filters) for the windows `words` (windows, widest filter)."""
-        found = self.bias.repeat(len(words), 1)
+        activations = self.bias.repeat(len(words), 1)
         for at in range(0, len(words), _WINDOWS_AT_ONCE):
             part = slice(at, at + _WINDOWS_AT_ONCE)
-            windows = rows_of(vectors, words[part]).flatten(1)
-            columns = found[part].chunk(len(self.widths), dim=1)
+            windows = gather_rows(vectors, words[part]).flatten(1)
+            columns = activations[part].chunk(len(self.widths), dim=1)
             for weights, out in zip(self.weights, columns, strict=True):
                 out.addmm_(windows[:, : weights.shape[1]], weights.T)
-        return found
+        return activations
 
     def add_windows(self, vectors: Tensor, words: Tensor, amounts: Tensor) -> None:
         """Add to each filter its own windows `words` (n, filters, widest) times `amounts`."""
         self.bias.add_(amounts.sum(0))
-        each = len(self.weights[0])
+        per_width = len(self.weights[0])
         for i, (width, weights) in enumerate(zip(self.widths, self.weights, strict=True)):
-            own = slice(i * each, (i + 1) * each)
+            of_width = slice(i * per_width, (i + 1) * per_width)
             sums = functional.embedding_bag(
-                words[:, own, :width].flatten(1).T,
+                words[:, of_width, :width].flatten(1).T,
                 vectors,
-                per_sample_weights=amounts[:, own].T.repeat_interleave(width, dim=0),
+                per_sample_weights=amounts[:, of_width].T.repeat_interleave(width, dim=0),
                 mode="sum",
             )
             weights.add_(sums.view_as(weights))
 
 
-class Head(NamedTuple):
-    """The output layer, with a leading dimension for groups."""
+class OutputLayer(NamedTuple):
+    """The linear layer before the softmax, with a leading dimension for groups."""
 
     weights: Tensor  # (groups, labels, filters)
     bias: Tensor  # (groups, 1, labels)
@@ -70,18 +71,18 @@ class Head(NamedTuple):
         require_finite(logits)
         return logits.double().softmax(-1).cpu().numpy()
 
-    def plus(self, change: "Head", scale: float) -> "Head":
-        return Head(
+    def add(self, change: "OutputLayer", scale: float) -> "OutputLayer":
+        return OutputLayer(
             self.weights.add(change.weights, alpha=scale), self.bias.add(change.bias, alpha=scale)
         )
 
 
 class CNN(NamedTuple):
     filters: Filters
-    head: Head  # of one group
+    head: OutputLayer  # of one group
 
     @classmethod
-    def random(
+    def initialise(
         cls, vectors: Tensor, labels: int, widths: Sequence[int], filters: int, seed: int
     ) -> Self:
         """Uniform within 1 / sqrt(inputs), as torch's layers start, but the same on any device."""
@@ -93,10 +94,15 @@ class CNN(NamedTuple):
         sizes, total = [width * vectors.shape[1] for width in widths], filters * len(widths)
         weights = tuple(draw(size, filters, size) for size in sizes)
         bias = torch.cat([draw(size, filters) for size in sizes])
-        head = Head(draw(total, 1, labels, total), draw(total, 1, 1, labels))
+        head = OutputLayer(draw(total, 1, labels, total), draw(total, 1, 1, labels))
         return cls(Filters(weights, bias, tuple(widths)), head)
 
-    def arrays(self) -> dict[str, np.ndarray]:
+    def make_sentences(self, tokens: Tokens, vectors: np.ndarray) -> Sentences:
+        """The sentences as these filters see them. `vectors` has a row for each word."""
+        width, device = max(self.filters.widths), self.filters.bias.device
+        return Sentences.from_tokens(tokens, vectors, width, device)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
         tensors = {f"filters_{i}": weights for i, weights in enumerate(self.filters.weights)}
         tensors |= {"bias": self.filters.bias, "head": self.head.weights, "offset": self.head.bias}
         arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
@@ -107,31 +113,33 @@ class CNN(NamedTuple):
         tensors = {name: torch.as_tensor(array, device=device) for name, array in arrays.items()}
         widths = tuple(arrays["widths"].tolist())
         weights = tuple(tensors[f"filters_{i}"] for i in range(len(widths)))
-        head = Head(tensors["head"], tensors["offset"])
+        head = OutputLayer(tensors["head"], tensors["offset"])
         return cls(Filters(weights, tensors["bias"], widths), head)
 
 
-def max_over_time(activations: Tensor, slots: Tensor) -> tuple[Tensor, Tensor]:
-    """Each filter's highest activation in each sentence, and the window that won.
+def max_over_time(activations: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
+    """Each filter's highest activation in each sentence, and the window that has it.
 
-    `activations` is (groups, sentences, longest, filters), at the window numbers `slots`.
+    `activations` is (groups, sentences, longest, filters), at the window numbers `indices`.
     """
     groups, sentences, longest, filters = activations.shape
     # On a CPU, pooling channels-last images is vectorised and `max(dim)` is not.
     images = activations.view(-1, 1, longest, filters).permute(0, 3, 1, 2)
     pooled, places = functional.max_pool2d_with_indices(images, (1, longest))
     shape = (groups, sentences, filters)
-    return pooled.view(shape), slots.gather(2, places.view(shape))
+    return pooled.view(shape), indices.gather(2, places.view(shape))
 
 
-def loss_targets(distributions: np.ndarray, kl_weight: float, device: torch.device) -> Tensor:
+def make_loss_targets(distributions: np.ndarray, kl_weight: float, device: torch.device) -> Tensor:
     """KL and the dominant emotion's cross-entropy are, together, cross-entropy with this target."""
     dominant = distributions == distributions.max(axis=-1, keepdims=True)
     mixed = kl_weight * distributions + (1 - kl_weight) * dominant
     return torch.as_tensor(mixed, dtype=torch.float32, device=device)
 
 
-def dropout_mask(rng: np.random.Generator, shape: tuple[int, ...], dropout: float) -> np.ndarray:
+def draw_dropout_mask(
+    rng: np.random.Generator, shape: tuple[int, ...], dropout: float
+) -> np.ndarray:
     """0 for a dropped feature, 1 / (1 - dropout) for a kept one."""
     kept = rng.integers(1 << 16, size=shape, dtype=np.uint16) >= int(dropout * (1 << 16))
     return kept * np.float32(1 / (1 - dropout))
@@ -142,7 +150,7 @@ class Gradient:
     the head."""
 
     def __init__(
-        self, pooled: Tensor, head: Head, targets: Tensor, mask: Tensor | None = None
+        self, pooled: Tensor, head: OutputLayer, targets: Tensor, mask: Tensor | None = None
     ) -> None:
         gate = pooled.sign().relu_()
         self._gate = gate if mask is None else gate.mul_(mask)
@@ -152,9 +160,9 @@ class Gradient:
         self._expected = self._probabilities * targets.sum(-1, keepdim=True)
         self._error = error = (self._expected - targets).div_(pooled.shape[1])
         self.pooled = error.bmm(head.weights).mul_(self._gate)
-        self.head = Head(error.mT.bmm(self._features), error.sum(1, keepdim=True))
+        self.head = OutputLayer(error.mT.bmm(self._features), error.sum(1, keepdim=True))
 
-    def change_along(self, pooled: Tensor, head: Head) -> tuple[Tensor, Head]:
+    def multiply_hessian(self, pooled: Tensor, head: OutputLayer) -> tuple[Tensor, OutputLayer]:
         """The Hessian's product with a direction: the product rule, on each line above."""
         features = pooled * self._gate
         logits = head.logits(self._features).baddbmm_(features, self._head.weights.mT)
@@ -162,7 +170,7 @@ class Gradient:
         error = self._expected * logits / pooled.shape[1]
         for_pooled = error.bmm(self._head.weights).baddbmm_(self._error, head.weights)
         for_weights = error.mT.bmm(self._features).baddbmm_(self._error.mT, features)
-        return for_pooled * self._gate, Head(for_weights, error.sum(1, keepdim=True))
+        return for_pooled * self._gate, OutputLayer(for_weights, error.sum(1, keepdim=True))
 
 
 def require_finite(*tensors: Tensor) -> None:

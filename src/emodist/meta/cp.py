@@ -1,16 +1,19 @@
-"""Symmetric CP decomposition of the co-occurrence tensor: X ~ sum over r of w_r o w_r o s_r."""
+"""Sentence embeddings by symmetric CP decomposition of the co-occurrence tensor (equation 1).
+
+X ~ sum over r of w_r o w_r o s_r, by alternating least squares (CP-ALS).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
 from emodist.errors import InputError
-from emodist.meta.tensor import Cooccurrences, cooccurrences
-from emodist.text.tokens import Tokens
+from emodist.meta.tensor import Cooccurrences, count_cooccurrences
+from emodist.text.tokens import Tokens, tokenize
 from emodist.text.vectors import WordTable
 
 if TYPE_CHECKING:
@@ -71,31 +74,31 @@ class _Solver:
 
     def embed(self, words: np.ndarray, all_words: np.ndarray) -> np.ndarray:
         """`words` are the rows of the factor `all_words` that this tensor's vocabulary names."""
-        inverse = _inverse((all_words.T @ all_words) ** 2)
+        inverse = _invert((all_words.T @ all_words) ** 2)
         # Unlike BLAS, einsum rounds a row the same whatever the other rows: ties stay ties.
         return np.einsum("sr,rq->sq", self._project(words)[1], inverse)
 
-    def solution_at(self, words: np.ndarray) -> _Solution:
+    def solve_sentences(self, words: np.ndarray) -> _Solution:
         gram, (contexts, projected) = words.T @ words, self._project(words)
-        sentences = projected @ _inverse(gram**2)
+        sentences = projected @ _invert(gram**2)
         return _Solution(words, gram, contexts, sentences, float(np.vdot(sentences, projected)))
 
-    def sweep(self, now: _Solution) -> _Solution:
-        self._to_words.data = now.contexts
-        projected = (self._to_words @ now.sentences.ravel()).reshape(now.words.shape)
-        words = projected @ _inverse(now.word_gram * (now.sentences.T @ now.sentences))
+    def sweep(self, current: _Solution) -> _Solution:
+        self._to_words.data = current.contexts
+        projected = (self._to_words @ current.sentences.ravel()).reshape(current.words.shape)
+        words = projected @ _invert(current.word_gram * (current.sentences.T @ current.sentences))
         # The factor stands in two modes, so each goes half way: all the way, the two would swap
         # roles for ever. If that lowers the fit, the step is halved again.
         for _ in range(_HALVINGS):
-            words += now.words
+            words += current.words
             words *= 0.5
-            trial = self.solution_at(words)
-            if trial.explained >= now.explained:
+            trial = self.solve_sentences(words)
+            if trial.explained >= current.explained:
                 return trial
-        return now
+        return current
 
 
-def _inverse(gram: np.ndarray) -> np.ndarray:
+def _invert(gram: np.ndarray) -> np.ndarray:
     """With a trace of ridge, for a rank that is higher than the tensor can use."""
     identity = np.eye(len(gram))
     return lapack.dgesv(gram + 1e-13 * gram.trace() * identity, identity)[2]
@@ -116,14 +119,14 @@ def cp_als(
         raise InputError("No text has two words, so there are no co-occurrences to decompose.")
     solver, total = _Solver(tensor, rank), len(tensor.word)
 
-    def fit(solution: _Solution) -> float:
+    def measure_fit(solution: _Solution) -> float:
         return 1 - max(0.0, 1 - solution.explained / total) ** 0.5
 
-    solution = solver.solution_at(np.random.default_rng(seed).random((tensor.n_words, rank)))
-    fits, converged = [fit(solution)], False
+    solution = solver.solve_sentences(np.random.default_rng(seed).random((tensor.n_words, rank)))
+    fits, converged = [measure_fit(solution)], False
     while len(fits) <= max_sweeps and not converged:
         solution = solver.sweep(solution)
-        fits.append(fit(solution))
+        fits.append(measure_fit(solution))
         converged = fits[-1] - fits[-2] < tolerance * fits[-1]
         progress(1)
     words = solution.words / np.linalg.norm(solution.words, axis=0)
@@ -132,5 +135,25 @@ def cp_als(
 
 def fold_in(tokens: Tokens, word_factors: WordTable, window: int) -> np.ndarray:
     """Least-squares embeddings of any sentences. Pairs with an unknown word add nothing."""
-    solver = _Solver(cooccurrences(tokens, window), word_factors.matrix.shape[1])
+    solver = _Solver(count_cooccurrences(tokens, window), word_factors.matrix.shape[1])
     return solver.embed(word_factors.lookup(tokens.words), word_factors.matrix)
+
+
+class TensorEmbeddings:
+    """The paper's sentence embeddings: a corpus's decomposition, with any texts fold_case in."""
+
+    def __init__(self, decomposition: Decomposition, words: list[str], window: int) -> None:
+        self.decomposition, self.window = decomposition, window
+        self.words = WordTable.from_words(words, decomposition.word_factors)
+
+    @classmethod
+    def from_corpus(
+        cls, corpus: list[str], window: int, rank: int, max_sweeps: int, tolerance: float
+    ) -> Self:
+        tokens = tokenize(corpus)
+        tensor = count_cooccurrences(tokens, window)
+        decomposition = cp_als(tensor, rank=rank, max_sweeps=max_sweeps, tolerance=tolerance)
+        return cls(decomposition, tokens.words, window)
+
+    def __call__(self, texts: list[str]) -> np.ndarray:
+        return fold_in(tokenize(texts), self.words, self.window)

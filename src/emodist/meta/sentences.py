@@ -25,7 +25,9 @@ class Sentences:
     lengths: np.ndarray  # (groups, sentences)
 
     @classmethod
-    def of(cls, tokens: Tokens, vectors: np.ndarray, width: int, device: torch.device) -> Self:
+    def from_tokens(
+        cls, tokens: Tokens, vectors: np.ndarray, width: int, device: torch.device
+    ) -> Self:
         """A corpus as one group. `vectors` has a row for each of `tokens.words`."""
         runs = np.lib.stride_tricks.sliding_window_view(np.pad(tokens.ids + 1, (0, width)), width)
         words = runs[:-1] * (np.arange(width) <= tokens.remaining[:, None])
@@ -41,12 +43,12 @@ class Sentences:
     def device(self) -> torch.device:
         return self.vectors.device
 
-    def lengths_of(self, members: np.ndarray) -> np.ndarray:
+    def get_lengths(self, members: np.ndarray) -> np.ndarray:
         return np.where(members < 0, 0, self.lengths.ravel()[members])
 
     def take(self, members: np.ndarray) -> Self:
-        """A group for each row of sentence numbers. A row may end in -1s, which are empty seats."""
-        lengths = self.lengths_of(members)
+        """A group for each row of sentence numbers. A row may be padded with -1s."""
+        lengths = self.get_lengths(members)
         ends = lengths.cumsum(axis=1)
         size = ends[:, -1].max()
         starts = ends - lengths + size * np.arange(len(members))[:, None]
@@ -55,19 +57,19 @@ class Sentences:
         numbers = np.zeros(len(members) * size, dtype=np.int64)
         numbers[used] = used + np.repeat(moved_by.ravel(), lengths.ravel())
         origin = torch.as_tensor(numbers, device=self.device).view(-1, size)
-        words = rows_of(self.words, origin)
+        words = gather_rows(self.words, origin)
         return type(self)(self.vectors, words, origin, starts, lengths)
 
-    def slots(self, seats: np.ndarray | slice = slice(None)) -> Tensor:
-        """Window numbers (groups, seats, longest) of the sentences at `seats` in each group.
+    def index_windows(self, positions: np.ndarray | slice = slice(None)) -> Tensor:
+        """Window numbers (groups, sentences, longest) of those at `positions` in each group.
 
         A short sentence repeats its last window, which a maximum does not notice.
         """
-        starts, lengths = self.starts[:, seats, None], self.lengths[:, seats, None]
-        slots = starts + np.minimum(np.arange(lengths.max()), lengths - 1)
-        return torch.as_tensor(np.ascontiguousarray(slots), device=self.device)
+        starts, lengths = self.starts[:, positions, None], self.lengths[:, positions, None]
+        indices = starts + np.minimum(np.arange(lengths.max()), lengths - 1)
+        return torch.as_tensor(np.ascontiguousarray(indices), device=self.device)
 
 
-def rows_of(table: Tensor, numbers: Tensor) -> Tensor:
+def gather_rows(table: Tensor, numbers: Tensor) -> Tensor:
     """Rows of `table`, counted across all but its last dimension. Faster than indexing."""
     return torch.embedding(table.flatten(end_dim=-2), numbers)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from emodist.errors import InputError
-from emodist.meta.seeds import Stream
+from emodist.seeds import Stream
 
 MIN_LABELLED = 3  # a sentence, one neighbour for support and one for query
 
@@ -18,7 +18,7 @@ class Tasks(NamedTuple):
     query: np.ndarray  # (labelled, K - K // 2)
 
 
-def nearest(labelled: np.ndarray, embeddings: np.ndarray, neighbours: int) -> np.ndarray:
+def find_neighbours(labelled: np.ndarray, embeddings: np.ndarray, neighbours: int) -> np.ndarray:
     """For each embedding, the closest labelled ones, nearest first; all of them if too few."""
     ranks = np.arange(min(neighbours, len(labelled))) + 1
     return KDTree(labelled).query(embeddings, k=ranks)[1]
@@ -32,10 +32,10 @@ def require_enough_labelled(count: int) -> None:
 def make_tasks(labelled: np.ndarray, neighbours: int, seed: int) -> Tasks:
     """Halve each labelled sentence's neighbours, at random and once for all."""
     require_enough_labelled(len(labelled))
-    found = nearest(labelled, labelled, neighbours + 1)
+    nearest = find_neighbours(labelled, labelled, neighbours + 1)
     # Among equal embeddings a sentence need not come first, or be found at all.
-    is_self = found == np.arange(len(found))[:, None]
-    others = np.take_along_axis(found, is_self.argsort(axis=1, kind="stable")[:, :-1], axis=1)
+    is_self = nearest == np.arange(len(nearest))[:, None]
+    others = np.take_along_axis(nearest, is_self.argsort(axis=1, kind="stable")[:, :-1], axis=1)
     shuffled = Stream.TASKS.generator(seed).permuted(others, axis=1)
     half = shuffled.shape[1] // 2
     return Tasks(shuffled[:, :half], shuffled[:, half:])

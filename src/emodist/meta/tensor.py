@@ -18,18 +18,18 @@ class Cooccurrences:
     n_words: int
 
 
-def cooccurrences(tokens: Tokens, window: int) -> Cooccurrences:
+def count_cooccurrences(tokens: Tokens, window: int) -> Cooccurrences:
     """Mark the pairs of words that fit in one run of `window` tokens of a sentence."""
     n_sentences, n_words = len(tokens.lengths), len(tokens.words)
     shape = (n_sentences, n_words, n_words)
     sentence, remaining = np.repeat(np.arange(n_sentences), tokens.lengths), tokens.remaining
-    found = []
+    pairs = []
     for gap in range(1, window):
         at = np.flatnonzero(remaining >= gap)
         left, right = tokens.ids[at], tokens.ids[at + gap]
         for pair in (left, right), (right, left):
-            found.append(np.ravel_multi_index((sentence[at], *pair), shape))
-    keys = np.sort(np.concatenate(found))  # np.unique hashes first, which is slower
+            pairs.append(np.ravel_multi_index((sentence[at], *pair), shape))
+    keys = np.sort(np.concatenate(pairs))  # np.unique hashes first, which is slower
     ones = np.unravel_index(keys[np.diff(keys, prepend=-1) > 0], shape)
     in_sentence, word, partner = (index.astype(np.int32) for index in ones)
     return Cooccurrences(in_sentence, word, partner, n_sentences, n_words)

@@ -1,1 +1,1 @@
-"""Results as people read them: summaries, tables, plots and the HTML page."""
+"""Results as people read them: tables, plots and HTML pages."""

@@ -8,7 +8,7 @@ from matplotlib import colormaps, colors, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from emodist.report.names import metric_title, row_title
+from emodist.report.tables import format_metric_title, format_row_title
 
 _SIZE = (4, 3.3)
 _STYLE = {
@@ -20,13 +20,13 @@ _STYLE = {
 }
 
 
-def colour(number: int, among: int) -> str:
+def pick_colour(number: int, among: int) -> str:
     if among <= 10:
         return colors.to_hex(colormaps["tab10"](number))
     return colors.to_hex(colormaps["turbo"](number / (among - 1)))
 
 
-def svg(title: str, draw: Callable[[Axes], None], size: tuple[float, float] = _SIZE) -> str:
+def draw_svg(title: str, draw: Callable[[Axes], None], size: tuple[float, float] = _SIZE) -> str:
     """What `draw` puts on a pair of axes, over its legend."""
     with rc_context({**_STYLE, "svg.hashsalt": title}):  # type: ignore[dict-item]
         figure = Figure(size, layout="constrained")
@@ -40,7 +40,7 @@ def svg(title: str, draw: Callable[[Axes], None], size: tuple[float, float] = _S
     return "<svg" + text.getvalue().partition("<svg")[2]  # a page has no place for the XML prologue
 
 
-def curve_svg(curve: pd.DataFrame, metric: str, size: tuple[float, float] = _SIZE) -> str:
+def plot_label_curve(curve: pd.DataFrame, metric: str, size: tuple[float, float] = _SIZE) -> str:
     """A line a method, in a band of one standard deviation over the splits."""
 
     def draw(axes: Axes) -> None:
@@ -48,8 +48,8 @@ def curve_svg(curve: pd.DataFrame, metric: str, size: tuple[float, float] = _SIZ
         methods = curve.groupby("method", sort=False)
         for number, (method, rows) in enumerate(methods):
             x, mean, spread = rows["label_percent"], rows[metric], rows[f"{metric}_std"]
-            shade = colour(number, len(methods))
-            axes.plot(x, mean, ".-", color=shade, label=row_title(str(method)))
+            shade = pick_colour(number, len(methods))
+            axes.plot(x, mean, ".-", color=shade, label=format_row_title(str(method)))
             axes.fill_between(x, mean - spread, mean + spread, color=shade, alpha=0.18, linewidth=0)
 
-    return svg(metric_title(metric), draw, size)
+    return draw_svg(format_metric_title(metric), draw, size)

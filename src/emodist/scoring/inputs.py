@@ -6,34 +6,34 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from emodist.corpus.columns import text_column
+from emodist.corpus.columns import find_text_column
 from emodist.corpus.output import FORMATS, require_writable
 from emodist.corpus.reading import open_table
-from emodist.corpus.tables import JSON_LINES, NoRowsError, Source
+from emodist.corpus.tables import JSON_LINES, NoRowsError, TableStream
 from emodist.errors import InputError
 
 _STREAMED = (".parquet", ".csv", ".tsv", *JSON_LINES)
 
 
 class Input(NamedTuple):
-    source: Source
+    source: TableStream
     text: str  # the column
 
 
 def open_inputs(path: str, encoding: str | None, text: str | None) -> tuple[list[Input], list[str]]:
     """A file, or a folder's tables at any depth, by name; and what the user should know of them."""
 
-    def opened(file: str) -> Input:
+    def open_input(file: str) -> Input:
         source = open_table(file, encoding, text)
-        return Input(source, text_column(next(source.parts(1000)), text))
+        return Input(source, find_text_column(next(source.read_parts(1000)), text))
 
     if path == "-" or not Path(path).is_dir():
-        return [only := opened(path)], only.source.notes
+        return [only := open_input(path)], only.source.notes
     inputs, left_out = [], []
-    for file in tqdm(_files_in(Path(path)), "Reading", unit="file", delay=2, leave=False):
+    for file in tqdm(_list_files(Path(path)), "Reading", unit="file", delay=2, leave=False):
         with suppress(NoRowsError):
             if file.suffix.lower() in _STREAMED:
-                inputs.append(opened(str(file)))
+                inputs.append(open_input(str(file)))
                 continue
         left_out.append(file)
     if not inputs:
@@ -46,7 +46,7 @@ def open_inputs(path: str, encoding: str | None, text: str | None) -> tuple[list
     return inputs, notes
 
 
-def _files_in(folder: Path) -> list[Path]:
+def _list_files(folder: Path) -> list[Path]:
     """Not the hidden, nor the likes of Spark's `_SUCCESS`. A link to a folder is not followed."""
     return [
         path
@@ -56,16 +56,14 @@ def _files_in(folder: Path) -> list[Path]:
     ]
 
 
-def is_mirror(source: str, output: Path | None) -> bool:
-    """Whether `output` is a folder, with a file for each of the source's. It must be free."""
+def check_output(source: str, output: Path | None) -> bool:
+    """Refuse an `output` that is not free. True if it is a folder, to mirror the source's files."""
     if not output:
         return False
-    if source == "-" or not Path(source).is_dir():
-        require_writable(output, [source])
-        return False
-    if output.resolve().is_relative_to(Path(source).resolve()):
+    from_folder = source != "-" and Path(source).is_dir()
+    if from_folder and output.resolve().is_relative_to(Path(source).resolve()):
         raise InputError(f"{output} is inside the input. Write somewhere else.")
-    if output.suffix.lower() in FORMATS and not output.is_dir():
+    if not from_folder or (output.suffix.lower() in FORMATS and not output.is_dir()):
         require_writable(output, [source])
         return False
     if output.exists() and (not output.is_dir() or any(output.iterdir())):

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from emodist.estimator import Estimator
-from emodist.storage import load
-from emodist.text.language import ForeignTexts
+from emodist.loading import load
+from emodist.text.language import ForeignTextCounter
 from emodist.text.tokens import tokenize
 from emodist.transfer.backbone import require_short
 from emodist.transfer.model import EmotionModel
 
-_REMEMBERED = 1 << 16  # texts, whose repeats in later parts then cost nothing
+_CACHED_TEXTS = 1 << 16  # texts, whose repeats in later parts then cost nothing
 
 
 def open_model(folder: Path | None, settings: dict[str, str]) -> Estimator:
@@ -21,7 +21,7 @@ def open_model(folder: Path | None, settings: dict[str, str]) -> Estimator:
     return load(folder, **settings) if folder else EmotionModel.pretrained(**settings)
 
 
-def digest(text: str) -> bytes:
+def _hash_text(text: str) -> bytes:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
@@ -31,11 +31,11 @@ class Scorer:
         # Some seconds of work: what an interruption loses, and enough to fill the batches.
         slow = isinstance(model, EmotionModel) and not model.backbone_.is_static
         self.rows_at_once = 1 << 11 if slow else 1 << 14
-        self._memory = lru_cache(_REMEMBERED)(lambda _: bytearray())  # empty until it is scored
+        self._cache = lru_cache(_CACHED_TEXTS)(lambda _: bytearray())  # empty until it is scored
 
     def __call__(self, texts: list[str]) -> np.ndarray:
         """A row a text: the mix, intensity and uncertainty. Without a prediction the mix is 0."""
-        known = {text: self._memory(digest(text)) for text in texts}
+        known = {text: self._cache(_hash_text(text)) for text in texts}
         if new := [text for text, numbers in known.items() if not numbers]:
             for text, numbers in zip(new, self._score(new), strict=True):
                 known[text][:] = numbers.tobytes()
@@ -43,13 +43,13 @@ class Scorer:
 
     def _score(self, texts: list[str]) -> np.ndarray:
         if isinstance(model := self._model, EmotionModel):
-            return np.column_stack(model.details_where(texts, model.backbone_.understood(texts)))
+            return np.column_stack(model.predict_rows(texts, model.backbone_.is_readable(texts)))
         return np.column_stack([model.predict(texts), np.full((len(texts), 2), np.nan)])
 
-    def check(self, texts: list[str], sample: list[str], foreign: ForeignTexts) -> None:
+    def check(self, texts: list[str], sample: list[str], foreign: ForeignTextCounter) -> None:
         """Refuse now any text that scoring would, and count a sample's foreign ones."""
         if isinstance(self._model, EmotionModel):
             require_short(texts)
-            foreign.count(sample, self._model.backbone_.understood(sample))
+            foreign.count(sample, self._model.backbone_.is_readable(sample))
         elif written := [text for text in texts if text.strip()]:
             tokenize(written)

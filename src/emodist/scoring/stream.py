@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from emodist.corpus.output import renamed, write_parts
+from emodist.corpus.output import rename_clashing_columns, write_parts
 from emodist.scoring.inputs import Input
 from emodist.scoring.scorer import Scorer
 from emodist.scoring.workers import Promise, Workers
-from emodist.text.language import ForeignTexts
+from emodist.text.language import ForeignTextCounter
 
 _SAMPLED = 4000  # texts, from all over the input, whose language is checked before any work
 
@@ -27,68 +27,78 @@ class _Part(NamedTuple):
     texts: list[str]
 
 
-def added_columns(labels: list[str]) -> list[str]:
+def name_added_columns(labels: list[str]) -> list[str]:
     return [*(f"p_{label}" for label in labels), "dominant", "intensity", "uncertainty"]
 
 
-def check(outputs: Outputs, scorer: Scorer) -> None:
+def check_inputs(outputs: Outputs, scorer: Scorer) -> None:
     """Refuse in seconds what would otherwise fail after hours."""
-    rng, share, foreign = np.random.default_rng(0), _SAMPLED / _count(outputs), ForeignTexts()
-    with tqdm(desc="Checking", total=_count(outputs), unit="row", delay=2, leave=False) as bar:
-        for *_, texts in _parts(outputs, scorer):
+    rng, share, foreign = (
+        np.random.default_rng(0),
+        _SAMPLED / _count_rows(outputs),
+        ForeignTextCounter(),
+    )
+    with tqdm(desc="Checking", total=_count_rows(outputs), unit="row", delay=2, leave=False) as bar:
+        for *_, texts in _read_parts(outputs, scorer):
             sample = [texts[row] for row in np.flatnonzero(rng.random(len(texts)) < share)]
             scorer.check(texts, sample, foreign)
             bar.update(len(texts))
     foreign.refuse_if_most("sampled texts" if share < 1 else "texts")
 
 
-def score(outputs: Outputs, scorer: Scorer, workers: Workers, raw: bool) -> None:
-    foreign, labels = ForeignTexts(), scorer.labels
+def score_inputs(outputs: Outputs, scorer: Scorer, workers: Workers, raw: bool) -> None:
+    foreign, labels = ForeignTextCounter(), scorer.labels
 
-    def finished(part: _Part, promise: Promise) -> pd.DataFrame:
+    def finish(part: _Part, promise: Promise) -> pd.DataFrame:
         numbers = promise()
         foreign.count(part.texts, numbers[:, :-2].sum(axis=1) > 0)
         bar.update(len(numbers))
-        return _joined(part.cells, numbers, labels)
+        return _add_scores(part.cells, numbers, labels)
 
     def preview(target: Path | None) -> Iterator[pd.DataFrame]:
-        for _, cells, _ in _parts({target: outputs[target]}, scorer):
-            yield _joined(cells, np.ones((len(cells), len(labels) + 2)), labels)
+        for _, cells, _ in _read_parts({target: outputs[target]}, scorer):
+            yield _add_scores(cells, np.ones((len(cells), len(labels) + 2)), labels)
 
-    with tqdm(desc="Scoring", total=_count(outputs), unit="row", delay=2, mininterval=1) as bar:
-        submitted = _submitted(_parts(outputs, scorer), workers)
-        for target, own in groupby(submitted, lambda x: x[0].target):
+    with tqdm(
+        desc="Scoring", total=_count_rows(outputs), unit="row", delay=2, mininterval=1
+    ) as bar:
+        submitted = _submit_ahead(_read_parts(outputs, scorer), workers)
+        for target, parts in groupby(submitted, lambda x: x[0].target):
             if target:
                 target.parent.mkdir(parents=True, exist_ok=True)
-            write_parts((finished(*x) for x in own), preview(target), target, raw)
+            write_parts((finish(*x) for x in parts), preview(target), target, raw)
     foreign.warn()
 
 
-def _count(outputs: Outputs) -> int:
+def _count_rows(outputs: Outputs) -> int:
     return sum(source.count for inputs in outputs.values() for source, _ in inputs)
 
 
-def _parts(outputs: Outputs, scorer: Scorer) -> Iterator[_Part]:
+def _read_parts(outputs: Outputs, scorer: Scorer) -> Iterator[_Part]:
     for target, inputs in outputs.items():
         for source, column in inputs:
-            for part in source.parts(scorer.rows_at_once):
-                yield _Part(target, part.cells[inputs[0].source.columns], part.strings(column))
+            for part in source.read_parts(scorer.rows_at_once):
+                yield _Part(target, part.cells[inputs[0].source.columns], part.get_strings(column))
 
 
-def _submitted(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_Part, Promise]]:
+def _submit_ahead(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_Part, Promise]]:
     """In order, and far enough ahead to keep the workers busy, even from one file to the next."""
     waiting: deque[tuple[_Part, Promise]] = deque()
     for part in parts:
         waiting.append((part, workers.submit(part.texts)))
-        for _ in range(len(waiting) - workers.ahead()):
+        for _ in range(len(waiting) - workers.count_ahead()):
             yield waiting.popleft()
     yield from waiting
 
 
-def _joined(cells: pd.DataFrame, numbers: np.ndarray, labels: list[str]) -> pd.DataFrame:
+def _add_scores(cells: pd.DataFrame, numbers: np.ndarray, labels: list[str]) -> pd.DataFrame:
     mix, scored = numbers[:, :-2], numbers[:, :-2].any(axis=1)
     *shares, intensity, uncertainty = np.where(scored, numbers.round(8).T, np.nan)
     dominant = np.where(scored, np.array(labels, object)[mix.argmax(axis=1)], None)
-    columns = zip(added_columns(labels), [*shares, dominant, intensity, uncertainty], strict=True)
+    columns = zip(
+        name_added_columns(labels), [*shares, dominant, intensity, uncertainty], strict=True
+    )
     added = pd.DataFrame(dict(columns), cells.index)
-    return pd.concat([cells.rename(columns=renamed(cells.columns, added.columns)), added], axis=1)
+    return pd.concat(
+        [cells.rename(columns=rename_clashing_columns(cells.columns, added.columns)), added], axis=1
+    )

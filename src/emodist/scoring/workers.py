@@ -15,30 +15,33 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from emodist.files import resolve_location
 from emodist.scoring.scorer import Scorer, open_model
-from emodist.storage import findable
-from emodist.transfer.backbone import PRESETS
-from emodist.transfer.prior import FOLDER
+from emodist.transfer.prior import FOLDER, PRESETS
 
 Promise = Callable[[], np.ndarray]
 _OPENING = Lock()  # or each of a worker's threads would load an encoder of its own
 
 
-class Parcel(NamedTuple):
+class ModelBundle(NamedTuple):
     """All that another machine needs to open the same model."""
 
     files: tuple[tuple[str, bytes], ...]
     settings: tuple[tuple[str, str], ...]
 
     @classmethod
-    def of(cls, folder: Path | None, settings: dict[str, str]) -> Self:
+    def pack(cls, folder: Path | None, settings: dict[str, str]) -> Self:
         paths = [folder / "model.json", *folder.glob("arrays-*.safetensors")] if folder else []
         files = tuple((path.name, path.read_bytes()) for path in sorted(paths))
         # A worker has a working directory of its own.
-        places = {k: findable(x) for k, x in settings.items() if k != "device" and x not in PRESETS}
-        return cls(files, tuple((settings | places).items()))
+        locations = {
+            k: resolve_location(x)
+            for k, x in settings.items()
+            if k != "device" and x not in PRESETS
+        }
+        return cls(files, tuple((settings | locations).items()))
 
-    def identity(self) -> bytes:
+    def fingerprint(self) -> bytes:
         """It changes with anything that could change the scores."""
         contents = [data for _, data in self.files] or map(
             Path.read_bytes, sorted(FOLDER.iterdir())
@@ -50,25 +53,28 @@ class Parcel(NamedTuple):
 class Workers(Protocol):
     def submit(self, texts: list[str]) -> Promise: ...
 
-    def ahead(self) -> int:
+    def count_ahead(self) -> int:
         """How many parts to submit before the first is wanted."""
 
 
-class Here:
+class LocalWorkers:
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
 
     def submit(self, texts: list[str]) -> Promise:
         return partial(self._scorer, texts)
 
-    def ahead(self) -> int:
+    def count_ahead(self) -> int:
         return 0
 
 
-class OnCluster:
-    def __init__(self, client: Any, parcel: Parcel) -> None:
+class DaskWorkers:
+    def __init__(self, client: Any, bundle: ModelBundle) -> None:
         # As a task, which Dask can run again; scattered data dies with its worker.
-        self._client, self._parcel = client, client.submit(partial(Parcel, *parcel), pure=False)
+        self._client, self._parcel = (
+            client,
+            client.submit(partial(ModelBundle, *bundle), pure=False),
+        )
         self._submitted = 0
 
     def submit(self, texts: list[str]) -> Promise:
@@ -77,21 +83,21 @@ class OnCluster:
         job = partial(_score, texts)
         return self._client.submit(job, self._parcel, pure=False, priority=-self._submitted).result
 
-    def ahead(self) -> int:
+    def count_ahead(self) -> int:
         return 2 * sum(self._client.nthreads().values())  # workers come and go
 
 
-def _score(texts: list[str], parcel: Parcel) -> np.ndarray:
+def _score(texts: list[str], bundle: ModelBundle) -> np.ndarray:
     with _OPENING:
-        scorer = _unpacked(parcel)
+        scorer = _unpack(bundle)
     return scorer(texts)
 
 
 @lru_cache(maxsize=1)
-def _unpacked(parcel: Parcel) -> Scorer:
+def _unpack(bundle: ModelBundle) -> Scorer:
     with TemporaryDirectory() as folder:
-        for name, data in parcel.files:
+        for name, data in bundle.files:
             Path(folder, name).write_bytes(data)
-        scorer = Scorer(open_model(Path(folder) if parcel.files else None, dict(parcel.settings)))
+        scorer = Scorer(open_model(Path(folder) if bundle.files else None, dict(bundle.settings)))
     scorer(["ready"])  # the first text loads the encoder
     return scorer

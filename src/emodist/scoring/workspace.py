@@ -11,11 +11,11 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from emodist.errors import InputError
-from emodist.files import replacing
+from emodist.files import atomic_write
 from emodist.scoring.workers import Promise, Workers
 
 
-class Checkpoints:
+class CheckpointedWorkers:
     """Workers who are not asked for a part that an earlier run has scored.
 
     A part's file is named after its texts and the model, so a change to either scores it anew.
@@ -30,16 +30,16 @@ class Checkpoints:
             return lambda: np.frombuffer(file.read_bytes(), "<f8").reshape(len(texts), -1)
         promise = self._workers.submit(texts)
 
-        def keep() -> np.ndarray:
+        def wait_and_save() -> np.ndarray:
             numbers = promise()
-            with replacing(file) as partial:
+            with atomic_write(file) as partial:
                 partial.write_bytes(numbers.astype("<f8").tobytes())
             return numbers
 
-        return keep
+        return wait_and_save
 
-    def ahead(self) -> int:
-        return self._workers.ahead()
+    def count_ahead(self) -> int:
+        return self._workers.count_ahead()
 
 
 class Workspace(NamedTuple):
@@ -52,7 +52,7 @@ class Workspace(NamedTuple):
 
 
 @contextmanager
-def workspace(output: Path) -> Iterator[Workspace]:
+def open_workspace(output: Path) -> Iterator[Workspace]:
     """After a fault it keeps the scores, and nothing that could be taken for the output."""
     folder = output.with_name(f".{output.name}.partial")
     drafts = folder / "draft"

@@ -1,1 +1,1 @@
-"""The stages of dvc.yaml: read settings and artifacts, call the library, write artifacts."""
+"""The scripts of the DVC stages: read settings and artifacts, call the library, write artifacts."""

@@ -1,75 +1,103 @@
-"""A corpus's folders under data/ and metrics/, and the formats that the stages exchange there."""
+"""A stage's folders under data/ and metrics/, and the formats that stages exchange there."""
 
 import json
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from emodist.evaluation.comparisons import score_splits
 from emodist.evaluation.metrics import METRICS
-from emodist.evaluation.scores import split_scores
 from emodist.evaluation.splits import Split
-from emodist.stages.common import writing
+from emodist.files import atomic_write, remove_leftovers
+from emodist.text.vectors import WordTable
+
+
+def write_output(target: Path) -> AbstractContextManager[Path]:
+    remove_leftovers(target)  # safe here: DVC lets one stage alone write an output
+    return atomic_write(target)
 
 
 class Artifacts:
-    def __init__(self, corpus: str) -> None:
-        self.folder, self.metrics = Path("data", corpus), Path("metrics", corpus)
+    """`name` is a corpus, `prior`, or `style` and what is under it."""
+
+    def __init__(self, name: str) -> None:
+        self.folder, self.metrics = Path("data", name), Path("metrics", name)
+
+    def write(self, name: str) -> AbstractContextManager[Path]:
+        """A path for a file or folder, which gets its `name` once it is whole."""
+        return write_output(self.folder / name)
+
+    def save_text(self, name: str, text: str) -> None:
+        with self.write(name) as partial:
+            partial.write_text(text, "utf-8")
 
     def save_arrays(self, name: str, **arrays: Any) -> None:
-        with writing(self.folder / f"{name}.npz") as partial, partial.open("wb") as file:
+        with self.write(f"{name}.npz") as partial, partial.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
 
-    def arrays(self, name: str) -> dict[str, Any]:
+    def load_arrays(self, name: str) -> dict[str, Any]:
         with np.load(self.folder / f"{name}.npz") as file:
             return dict(file)
 
     def save_table(self, name: str, table: pd.DataFrame) -> None:
-        with writing(self.folder / f"{name}.parquet") as partial:
+        with self.write(f"{name}.parquet") as partial:
             table.to_parquet(partial)
 
-    def table(self, name: str) -> pd.DataFrame:
+    def load_table(self, name: str) -> pd.DataFrame:
         return pd.read_parquet(self.folder / f"{name}.parquet")
 
-    def texts(self) -> pd.Series:
-        return self.table("texts")["text"]
+    def save_metrics(self, name: str, metrics: dict[Any, Any]) -> None:
+        with write_output(self.metrics / f"{name}.json") as partial:
+            partial.write_text(json.dumps(metrics, indent=2) + "\n")
 
-    def distributions(self) -> pd.DataFrame:
+    def save_metrics_table(self, name: str, table: pd.DataFrame, digits: str | None = None) -> None:
+        with write_output(self.metrics / f"{name}.csv") as partial:
+            table.to_csv(partial, index=False, float_format=digits, lineterminator="\n")
+
+    def load_texts(self) -> pd.Series:
+        return self.load_table("texts")["text"]
+
+    def load_distributions(self) -> pd.DataFrame:
         """A column a label, indexed by the corpus's own ids."""
-        return self.table("distributions")
+        return self.load_table("distributions")
 
-    def splits(self) -> list[Split]:
-        saved = self.arrays("splits")
+    def load_splits(self) -> list[Split]:
+        saved = self.load_arrays("splits")
         return list(map(Split, saved["seed"].tolist(), saved["labelled"], saved["test"]))
 
+    def load_vectors(self) -> WordTable:
+        saved = self.load_arrays("vectors")
+        return WordTable.from_words(saved["words"].tolist(), saved["matrix"])
+
     def save_predictions(self, method: str, predictions: Sequence[np.ndarray]) -> None:
-        """`predictions` has an array for each split, a row for each of its test rows."""
-        truth = self.distributions().add_prefix("p_")
+        """And their metrics. There is an array for each split, a row for each of its test rows."""
+        truth, splits = self.load_distributions().add_prefix("p_"), self.load_splits()
         parts = {
             split.seed: pd.DataFrame(predicted, truth.index[split.test], truth.columns)
-            for split, predicted in zip(self.splits(), predictions, strict=True)
+            for split, predicted in zip(splits, predictions, strict=True)
         }
         self.save_table(f"predictions/{method}", pd.concat(parts, names=["split"]).reset_index())
-        means = self.scores(method, self.splits(), predictions)[list(METRICS)].mean()
-        with writing(self.metrics / f"{method}.json") as partial:
-            partial.write_text(json.dumps(means.round(5).to_dict(), indent=2) + "\n")
+        means = self.score_predictions(method, splits, predictions)[list(METRICS)].mean()
+        self.save_metrics(method, means.round(5).to_dict())
 
-    def predictions(self, method: str) -> list[np.ndarray]:
-        splits = self.table(f"predictions/{method}").groupby("split", sort=False)
+    def load_predictions(self, method: str) -> list[np.ndarray]:
+        splits = self.load_table(f"predictions/{method}").groupby("split", sort=False)
         return [rows.drop(columns=["split", "id"]).to_numpy() for _, rows in splits]
 
-    def scores(
+    def score_predictions(
         self, name: str, splits: Sequence[Split], predictions: Sequence[np.ndarray]
     ) -> pd.DataFrame:
         """The format of everything in results/: a row a split, with its sizes and its metrics."""
-        return split_scores(name, self.distributions().to_numpy(), splits, predictions)
+        return score_splits(name, self.load_distributions().to_numpy(), splits, predictions)
 
     def save_learners(self, name: str, learners: Sequence[dict[str, np.ndarray]]) -> None:
         self.save_arrays(name, **{part: [each[part] for each in learners] for part in learners[0]})
 
-    def learners(self, name: str) -> list[dict[str, np.ndarray]]:
+    def load_learners(self, name: str) -> list[dict[str, np.ndarray]]:
         """The arrays of a CNN for each split."""
-        saved = self.arrays(name)
+        saved = self.load_arrays(name)
         return [dict(zip(saved, each, strict=True)) for each in zip(*saved.values(), strict=True)]

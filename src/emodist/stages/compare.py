@@ -2,34 +2,39 @@
 
 import pandas as pd
 
-from emodist.report.comparisons import compare_curve, compare_grid, compare_splits
-from emodist.report.summaries import label_curve
+from emodist.evaluation.comparisons import (
+    compare_curve,
+    compare_grid,
+    compare_splits,
+    summarise_curve,
+)
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run, writing
+from emodist.stages.params import Params, run_stage
 
 
 def main(params: Params, corpus: str) -> None:
-    data, paper, listed = Artifacts(corpus), params["paper"], params["curve"]["methods"]
-    methods, variants, grid = data.table("results/methods"), [], []
-    if corpus in paper["corpora"]:
-        parts = ["ablation", "order", *(f"neighbours/{kind}" for kind in paper["neighbours"])]
-        variants = [data.table(f"results/{part}") for part in parts]
-        grid = [compare_grid(data.table("results/grid"))]
+    data, paper, listed = Artifacts(corpus), params.paper, params.curve.methods
+    methods, variants, grid = data.load_table("results/methods"), [], []
+    if corpus in paper.corpora:
+        parts = ["ablation", "order", *(f"neighbours/{kind}" for kind in paper.neighbours)]
+        variants = [data.load_table(f"results/{part}") for part in parts]
+        grid = [compare_grid(data.load_table("results/grid"))]
 
-    own_point = methods.assign(label_percent=params["normalise"]["labelled_percent"][corpus])
-    curve = pd.concat([own_point, *(data.table(f"results/curve/{method}") for method in listed)])
+    table_1_point = methods.assign(label_percent=params.normalise.labelled_percent[corpus])
+    curve = pd.concat(
+        [table_1_point, *(data.load_table(f"results/curve/{method}") for method in listed)]
+    )
     curve = curve[curve["name"].isin(listed)]
 
     comparisons = [compare_splits(methods, variants), *grid, compare_curve(curve, listed)]
     tables = {
         "comparisons": pd.concat(comparisons),
-        "label_curve": label_curve(curve, listed),
-        "emotions": data.table("results/emotions"),
+        "label_curve": summarise_curve(curve, listed),
+        "emotions": data.load_table("results/emotions"),
     }
     for name, table in tables.items():
-        with writing(data.metrics / f"{name}.csv") as partial:
-            table.to_csv(partial, index=False, float_format="%.6g", lineterminator="\n")
+        data.save_metrics_table(name, table, digits="%.6g")
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -1,32 +1,28 @@
 """The paper's Figure 3: one method on more and fewer labels."""
 
+from emodist.baselines import import_method
 from emodist.evaluation.splits import make_splits
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
-from emodist.stages.estimators import Estimators
-from emodist.stages.fitting import cores_for, predict_splits
-from emodist.stages.meta_estimators import MetaEstimators
+from emodist.stages.methods import PipelineMethod
+from emodist.stages.params import Params, run_stage
 
 
-def main(params: Params, corpus: str, method: str) -> None:
+def main(params: Params, corpus: str, name: str) -> None:
     data = Artifacts(corpus)
-    rows, table = len(data.texts()), data.splits()
+    rows, table_1 = len(data.load_texts()), data.load_splits()
     points = [
         (percent, split)
-        for percent in params["curve"]["percents"][corpus]
-        for split in make_splits(rows, percent, [split.seed for split in table])
-        if len(split.labelled) != len(table[0].labelled)  # Table 1 has that point
+        for percent in params.curve.percents[corpus]
+        for split in make_splits(rows, percent, [split.seed for split in table_1])
+        if len(split.labelled) != len(table_1[0].labelled)  # that point is known already
     ]
     splits = [split for _, split in points]
-    build = (
-        MetaEstimators(params, data) if method == "edl_meta" else Estimators(params, data, method)
-    )
-    predictions = predict_splits(data, method, splits, build, cores_for(params["device"]))
-    scores = data.scores(method, splits, predictions)
-    scores["split"] %= len(table)
-    scores["label_percent"] = [float(percent) for percent, _ in points]
-    data.save_table(f"results/curve/{method}", scores)
+    predictions = PipelineMethod(params, data, name, import_method(name)).fit_predict(splits)
+    scores = data.score_predictions(name, splits, predictions)
+    scores["split"] %= len(table_1)
+    scores["label_percent"] = [percent for percent, _ in points]
+    data.save_table(f"results/curve/{name}", scores)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -2,21 +2,29 @@
 
 import pandas as pd
 
-from emodist.report.summaries import by_label
+from emodist.evaluation.comparisons import summarise_labels
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
+from emodist.stages.params import Params, run_stage
 
 
 def main(params: Params, corpus: str) -> None:
-    data, paper = Artifacts(corpus), params["paper"]
-    extra = paper["baselines"] if corpus in paper["corpora"] else []
-    methods = [*params["baselines"], *extra, "edl_cnn", "edl_meta"]
-    splits, predictions = data.splits(), {method: data.predictions(method) for method in methods}
-    scores = [data.scores(method, splits, found) for method, found in predictions.items()]
+    data, paper = Artifacts(corpus), params.paper
+    extra = paper.baselines if corpus in paper.corpora else []
+    methods = [*params.baselines, *extra, "edl_cnn", "edl_meta"]
+    splits, predictions = (
+        data.load_splits(),
+        {method: data.load_predictions(method) for method in methods},
+    )
+    scores = [
+        data.score_predictions(method, splits, predicted)
+        for method, predicted in predictions.items()
+    ]
     data.save_table("results/methods", pd.concat(scores, ignore_index=True))
-    labels = by_label(data.distributions(), data.table("ratings"), splits, predictions)
+    labels = summarise_labels(
+        data.load_distributions(), data.load_table("ratings"), splits, predictions
+    )
     data.save_table("results/emotions", labels)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -2,42 +2,33 @@
 
 import numpy as np
 
-from emodist.hardware import pick_device
-from emodist.meta.cnn import CNN
-from emodist.meta.maml import Recipe
-from emodist.meta.sentences import Sentences
+from emodist.meta.maml import MAMLSettings, Problem, meta_train
 from emodist.meta.tasks import Tasks
-from emodist.meta.training import Problem, meta_train
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
-from emodist.stages.spread import Progress, over_splits
+from emodist.stages.parallel import Progress, run_batched
+from emodist.stages.params import Params, run_stage
 from emodist.text.tokens import tokenize
 
 
 def main(params: Params, corpus: str) -> None:
-    data, cnn = Artifacts(corpus), params["cnn"]
-    tokens, vectors = tokenize(data.texts()), data.arrays("vectors")["matrix"]
-    truth, tasks, splits = data.distributions().to_numpy(), data.arrays("tasks"), data.splits()
-    recipe = Recipe(**params["meta_train"], kl_weight=cnn["kl_weight"], dropout=cnn["dropout"])
+    data, device = Artifacts(corpus), params.device
+    settings = MAMLSettings(**dict(params.cnn), **dict(params.meta_train))
+    tokens, vectors = tokenize(data.load_texts()), data.load_arrays("vectors")["matrix"]
+    truth, tasks = data.load_distributions().to_numpy(), data.load_arrays("tasks")
+    problems = [
+        Problem(labelled, truth[labelled], Tasks(tasks["support"][i], tasks["query"][i]), seed)
+        for i, (seed, labelled, _) in enumerate(data.load_splits())
+    ]
 
-    def train(wanted: range, progress: Progress) -> list[dict[str, np.ndarray]]:
-        sentences = Sentences.of(tokens, vectors, max(cnn["widths"]), pick_device(params["device"]))
-        problems = [
-            Problem(
-                CNN.random(sentences.vectors, truth.shape[1], cnn["widths"], cnn["filters"], seed),
-                labelled,
-                truth[labelled],
-                Tasks(tasks["support"][i], tasks["query"][i]),
-                seed,
-            )
-            for i, (seed, labelled, _) in enumerate(splits)
-            if i in wanted
-        ]
-        return [model.arrays() for model in meta_train(sentences, problems, recipe, progress)]
+    def train(splits: range, progress: Progress) -> list[dict[str, np.ndarray]]:
+        cnns = meta_train(
+            tokens, vectors, [problems[i] for i in splits], settings, device, progress
+        )
+        return [cnn.to_arrays() for cnn in cnns]
 
-    steps = recipe.iterations * len(splits)
-    data.save_learners("meta_learners", over_splits("Meta-training", train, len(splits), steps))
+    steps = settings.iterations * len(problems)
+    data.save_learners("meta_learners", run_batched("Meta-training", train, len(problems), steps))
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

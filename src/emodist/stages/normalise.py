@@ -11,12 +11,12 @@ from emodist.corpus.reading import read_table
 from emodist.corpus.scores import as_distributions
 from emodist.evaluation.splits import Split, make_splits
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
+from emodist.stages.params import Params, run_stage
 
 BUILT_IN: dict[str, Any] = {"sample": sample.read, "semeval": semeval.read}
 
 
-def _read_own(
+def _read_own_corpus(
     folder: Path, encoding: str | None = None, **columns: Any
 ) -> tuple[pd.Series, pd.DataFrame]:
     tables = [read_table(str(x), encoding, columns.get("text")) for x in sorted(folder.iterdir())]
@@ -26,16 +26,17 @@ def _read_own(
 
 
 def main(params: Params, corpus: str) -> None:
-    data, settings = Artifacts(corpus), params["normalise"]
+    data, settings = Artifacts(corpus), params.normalise
     if corpus in BUILT_IN:
         table = BUILT_IN[corpus](data.folder / "raw").set_index("id")
         texts, scores = table["text"], table.drop(columns="text")
     else:
-        texts, scores = _read_own(data.folder / "raw", **params["reading"].get(corpus, {}))
-        if settings["all_zero"] == "uniform":  # they have no mix to learn or to test on
+        options = dict(params.reading.get(corpus, {}))
+        texts, scores = _read_own_corpus(data.folder / "raw", **options)
+        if settings.all_zero == "uniform":  # they have no mix to learn or to test on
             texts, scores = texts[scores.any(axis=1)], scores[scores.any(axis=1)]
-    labels, distributions = as_distributions(scores, settings["all_zero"])
-    splits = make_splits(len(texts), settings["labelled_percent"][corpus], settings["seeds"])
+    labels, distributions = as_distributions(scores, settings.all_zero)
+    splits = make_splits(len(texts), settings.labelled_percent[corpus], settings.seeds)
 
     data.save_table("texts", texts.to_frame("text"))
     data.save_table("ratings", scores)
@@ -45,4 +46,4 @@ def main(params: Params, corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -1,5 +1,6 @@
 """A new study's files, made from this project's own, so that there is one definition of each."""
 
+import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -7,10 +8,19 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-_PIPELINES = ["dvc.yaml", "stages/paper/dvc.yaml"]
-_AS_THEY_ARE = ["stages/label_curve.json", "corpora/README.md", "vectors/README.md", ".dvcignore"]
-_AS_THEY_ARE += [".dvc/config", ".dvc/.gitignore"]  # what `dvc init` makes, without its analytics
+from emodist.stages.normalise import BUILT_IN
+from emodist.stages.params import RESERVED_NAMES
+
+_COPIED = ["dvc.yaml", "stages/paper/dvc.yaml", "stages/label_curve.json", ".dvcignore"]
+_COPIED += ["corpora/README.md", "vectors/README.md"]
+_COPIED += [".dvc/config", ".dvc/.gitignore"]  # what `dvc init` makes, without its analytics
 _LABELLED_PERCENT = 70
+
+
+def name_corpus(file: Path) -> str:
+    name = re.sub(r"[^a-z0-9]+", "_", file.stem.lower()).strip("_")
+    is_free = re.match(r"[a-z]", name) and name not in (*RESERVED_NAMES, *BUILT_IN)
+    return name if is_free else f"corpus_{name}".rstrip("_")
 
 
 def write_project(
@@ -23,7 +33,7 @@ def write_project(
     vectors: str,
 ) -> None:
     ours = files("emodist_project")  # pyproject.toml puts them in the wheel
-    for file in [*_AS_THEY_ARE, *_PIPELINES]:
+    for file in _COPIED:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_bytes((ours / file).read_bytes())
     shutil.copyfile(corpus, folder / "corpora" / f"{name}{corpus.suffix.lower()}")
@@ -31,14 +41,14 @@ def write_project(
         "/data/\n/corpora/*\n!/corpora/README.md\n/vectors/*\n!/vectors/README.md\n*.partial\n"
     )
 
-    yaml = YAML()
+    yaml = YAML()  # unlike PyYAML, it keeps the comments
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 200
-    for file in _PIPELINES:
-        pipeline = YAML(typ="safe").load(folder / file)
-        for title, stage in pipeline["stages"].items():
-            _follow_the_package(title, stage.get("do", stage))
-        yaml.dump(pipeline, folder / file)
+    # A study has no src/ to watch, so it takes the installed package's fingerprints at every run.
+    pipeline = yaml.load(folder / "dvc.yaml")
+    del pipeline["stages"]["sources"]["deps"]
+    pipeline["stages"]["sources"].insert(1, "always_changed", True)
+    yaml.dump(pipeline, folder / "dvc.yaml")
 
     params = yaml.load((ours / "params.yaml").read_text("utf-8"))
     percents = [x for x in (10, 20, 40, _LABELLED_PERCENT) if rows * x >= 500]
@@ -56,12 +66,3 @@ def write_project(
         section.clear()
         section[name] = value
     yaml.dump(params, folder / "params.yaml")
-
-
-def _follow_the_package(title: str, stage: dict[str, Any]) -> None:
-    """There is no source here to depend on, so depend on a checksum of the installed package."""
-    stage["deps"] = [dep for dep in stage["deps"] if not dep.startswith("src/")]
-    if title == "sources":
-        stage["always_changed"] = True
-    else:
-        stage["deps"].append("data/sources/emodist")

@@ -3,11 +3,10 @@
 import pandas as pd
 
 from emodist.meta.cp import Decomposition
-from emodist.report.examples import components, extremes
-from emodist.report.page import render
+from emodist.report.page import describe_components, pick_extreme_examples, render_report
 from emodist.report.tables import Results
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run, writing
+from emodist.stages.params import Params, run_stage
 
 CREDITS = {
     "sample": "A language model invented and scored these headlines. They are model-labelled: "
@@ -19,23 +18,24 @@ CREDITS = {
 
 def main(params: Params, corpus: str) -> None:
     data = Artifacts(corpus)
-    texts, truth, splits = data.texts(), data.distributions(), data.splits()
-    first, decomposition = splits[0], Decomposition(**data.arrays("decomposition"))
+    texts, truth, splits = data.load_texts(), data.load_distributions(), data.load_splits()
+    first, decomposition = splits[0], Decomposition(**data.load_arrays("decomposition"))
     tested = truth.iloc[first.test]
-    predicted = pd.DataFrame(data.predictions("edl_meta")[0], tested.index, tested.columns)
-    page = render(
+    predicted = pd.DataFrame(data.load_predictions("edl_meta")[0], tested.index, tested.columns)
+    page = render_report(
         title=corpus,
         about=f"{len(texts):,} texts, in {len(splits)} random splits with {len(first.labelled):,} "
         f"labelled and {len(first.test):,} to test on. {CREDITS.get(corpus, '')}",
         results=Results.read(data.metrics, published=corpus == "semeval"),
         reference="edl_meta",
         fit=float(decomposition.fits[-1]),
-        components=components(decomposition, data.arrays("vectors")["words"], texts.tolist()),
-        examples=extremes(texts.iloc[first.test], tested, predicted),
+        components=describe_components(
+            decomposition, data.load_arrays("vectors")["words"], texts.tolist()
+        ),
+        examples=pick_extreme_examples(texts.iloc[first.test], tested, predicted),
     )
-    with writing(data.folder / "report.html") as partial:
-        partial.write_text(page, "utf-8")
+    data.save_text("report.html", page)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

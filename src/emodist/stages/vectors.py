@@ -2,22 +2,23 @@
 
 from emodist.corpus import semeval
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
-from emodist.text.sources import open_vectors
+from emodist.stages.params import Params, run_stage
 from emodist.text.tokens import tokenize
-from emodist.text.vectors import coverage, covering
+from emodist.text.vector_sources import open_vectors
+from emodist.text.vectors import lookup_corpus_words, measure_coverage
 
 
 def main(params: Params, corpus: str) -> None:
-    data, source = Artifacts(corpus), params["vectors"][corpus]
+    data, source = Artifacts(corpus), params.vectors[corpus]
     if corpus == "semeval":
-        source = semeval.stand_in_for(source) or source
+        source = str(semeval.find_cut_vectors(source) or source)
     print(f"Reading word vectors from {source}", flush=True)
-    tokens = tokenize(data.texts())
-    matrix = covering(open_vectors(source), tokens)
+    tokens = tokenize(data.load_texts())
+    matrix = lookup_corpus_words(open_vectors(source), tokens)
     data.save_arrays("vectors", words=tokens.words, matrix=matrix)
-    print(f"{len(tokens.words):,} words; {coverage(matrix, tokens):.0%} of tokens have a vector")
+    share = measure_coverage(matrix, tokens)
+    print(f"{len(tokens.words):,} words; {share:.0%} of tokens have a vector")
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from emodist.corpus import unify
-from emodist.corpus.download import obtain
+from emodist.corpus.download import fetch_files
 from emodist.errors import InputError
-from emodist.style.words import bare_words
+from emodist.style.words import find_bare_words
 
 _CHECKSUMS = {
     "yelp_shen": {
@@ -43,41 +43,43 @@ _SENTIMENTS = {".0": "negative", ".1": "positive"}
 _MIN_WORDS = 3
 
 
-def yelp(urls: Mapping[str, str]) -> pd.DataFrame:
+def read_yelp(urls: Mapping[str, str]) -> pd.DataFrame:
     """Shen et al.'s sentences for training, and Li et al.'s for `dev` and `test`."""
 
-    def part(split: str, file: Path) -> pd.DataFrame:
+    def read_part(split: str, file: Path) -> pd.DataFrame:
         lines = pd.Series(file.read_text("utf-8").splitlines()).str.partition("\t")
         columns = {"text": lines[0].str.strip(), "reference": lines[2].str.strip()}
         return pd.DataFrame(columns).assign(split=split, label=_SENTIMENTS[file.suffix])
 
-    held = _files("yelp_li", urls)
-    parts = [part("test", file) for file in held if file.stem == "reference"]
-    parts += [part("dev", file) for file in held if file.stem != "reference"]
-    parts += [part("train", file) for file in _files("yelp_shen", urls)]
+    held = _fetch("yelp_li", urls)
+    parts = [read_part("test", file) for file in held if file.stem == "reference"]
+    parts += [read_part("dev", file) for file in held if file.stem != "reference"]
+    parts += [read_part("train", file) for file in _fetch("yelp_shen", urls)]
     rows = pd.concat(parts, ignore_index=True).assign(origin="yelp")
-    return rows[(rows["split"] == "test") | ~_keys(rows).duplicated()].reset_index(drop=True)
+    return rows[(rows["split"] == "test") | ~_make_repeat_keys(rows).duplicated()].reset_index(
+        drop=True
+    )
 
 
-def emotion_sources(urls: Mapping[str, str]) -> pd.DataFrame:
+def read_emotion_sources(urls: Mapping[str, str]) -> pd.DataFrame:
     """ISEAR, Tales and CrowdFlower under Unify Emotion's labels, not yet split."""
     readers = {
-        "isear": unify.isear(*_files("isear", urls)),
-        "tales": unify.tales(*_files("tales", urls)),
-        "crowdflower": unify.crowdflower(*_files("crowdflower", urls)),
+        "isear": unify.read_isear(*_fetch("isear", urls)),
+        "tales": unify.read_tales(*_fetch("tales", urls)),
+        "crowdflower": unify.read_crowdflower(*_fetch("crowdflower", urls)),
     }
-    rows = [(origin, *row) for origin, found in readers.items() for row in found]
+    rows = [(origin, *row) for origin, reader in readers.items() for row in reader]
     return pd.DataFrame(rows, columns=["origin", "text", "label"])
 
 
-def split(
+def split_rows(
     rows: pd.DataFrame, labels: Sequence[str], *, max_words: int, held_out: int, seed: int
 ) -> pd.DataFrame:
     """`held_out` rows of each label for `test`, and as many for `dev`.
 
     Rows of other labels, and texts whose repeats disagree, are `unlabelled`.
     """
-    keys = _keys(rows)
+    keys = _make_repeat_keys(rows)
     agreed = rows["label"].fillna("").groupby(keys).transform("nunique") == 1
     rows = rows.assign(label=rows["label"].where(agreed & rows["label"].isin(labels)))
     sized = (keys.str.count(" ") + 1).between(_MIN_WORDS, max_words)
@@ -90,10 +92,10 @@ def split(
     return rows.assign(split=np.select(cases, ["unlabelled", "test", "dev"], "train"))
 
 
-def _files(corpus: str, urls: Mapping[str, str]) -> list[Path]:
-    return obtain(corpus, _CHECKSUMS[corpus], urls[corpus])
+def _fetch(corpus: str, urls: Mapping[str, str]) -> list[Path]:
+    return fetch_files(corpus, _CHECKSUMS[corpus], urls[corpus])
 
 
-def _keys(rows: pd.DataFrame) -> pd.Series:
+def _make_repeat_keys(rows: pd.DataFrame) -> pd.Series:
     """Texts that differ only in case, punctuation or whom they address are repeats."""
-    return rows["text"].map(lambda x: " ".join(w for w in bare_words(x) if w[0] != "@"))
+    return rows["text"].map(lambda x: " ".join(w for w in find_bare_words(x) if w[0] != "@"))

@@ -1,6 +1,8 @@
 """What both style models do: `fit`, `encode`, `rewrite` and `save`."""
 
+import math
 import os
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
@@ -13,19 +15,21 @@ import torch
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from emodist.batches import batches
+from emodist.batches import batch_in_order
+from emodist.corpus.emotions import canonical_emotion
 from emodist.corpus.scores import MAX_LABELS
-from emodist.corpus.tables import as_string
+from emodist.corpus.tables import as_string, normalise_name
 from emodist.errors import InputError
 from emodist.estimator import Estimator, as_texts
 from emodist.hardware import pick_device
-from emodist.style.limits import require_sentences
-from emodist.style.settings import check_style_settings
-from emodist.style.targets import Target, as_mix
+from emodist.settings import check_settings
+from emodist.storage import Arrays, Metadata, Storable
 from emodist.style.training import Checkpoint
+from emodist.style.words import require_sentences
 
 MIN_LABELLED = 10
 _TEXTS_AT_ONCE, _REWRITTEN_AT_ONCE = 1 << 12, 1 << 9
+Target = str | Mapping[str, float]
 
 
 class Encoding(NamedTuple):
@@ -33,8 +37,11 @@ class Encoding(NamedTuple):
     content: np.ndarray
 
 
-class Rewriter(Estimator):
-    """`predict` gives the mix that a text's style vector stands for."""
+class Rewriter(Estimator, Storable):
+    """A model that encodes a text as style and content, and decodes it in another style.
+
+    `predict` gives the mix that a text's style vector stands for.
+    """
 
     checkpoint: str | os.PathLike[str] | None
     device: str
@@ -47,44 +54,124 @@ class Rewriter(Estimator):
         scores: ArrayLike | Sequence[str],
         unlabelled: Iterable[str] = (),
     ) -> Self:
-        """`scores` has a column a label, on any scale from 0, or is one label's name a text."""
-        check_style_settings(self.get_params())
-        return super().fit(texts, _ticked(scores), unlabelled)
+        """Learn from labelled or rated sentences.
+
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+        scores : DataFrame or array of shape (n_texts, n_labels), or n_texts label names
+            Ratings on any scale from 0, or the name of each text's one label.
+        unlabelled : list or Series of str, optional
+            More sentences to learn the language from.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> from emodist import StyleVAE
+        >>> texts, labels = ["I am so glad", "I am so sad"] * 5, ["joy", "sadness"] * 5
+        >>> model = StyleVAE(steps=5).fit(texts, labels)  # too small to be of use
+        >>> len(model.history_)
+        5
+        """
+        return super().fit(texts, _one_hot_encode(scores), unlabelled)
 
     def encode(self, texts: Iterable[str]) -> Encoding:
-        """Each text's style vector and content vector. A blank's are all 0."""
-        texts, wanted = self._checked(texts)
-        found = Encoding(*(np.zeros((len(texts), size), np.float32) for size in self._sizes()))
-        for rows in batches(np.flatnonzero(wanted), _TEXTS_AT_ONCE, lambda row: len(texts[row])):
-            found.style[rows], found.content[rows] = self._encode([texts[row] for row in rows])
-        return found
+        """Split each text into its emotion and the rest.
+
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+
+        Returns
+        -------
+        style : ndarray of shape (n_texts, style_size)
+        content : ndarray of shape (n_texts, content_size)
+            Both are all 0 for a blank text.
+
+        Examples
+        --------
+        >>> from emodist import StyleVAE
+        >>> texts, labels = ["I am so glad", "I am so sad"] * 5, ["joy", "sadness"] * 5
+        >>> model = StyleVAE(steps=5).fit(texts, labels)  # too small to be of use
+        >>> style, content = model.encode(["We won the cup"])
+        >>> style.shape, content.shape
+        ((1, 8), (1, 128))
+        """
+        texts, wanted = self._check_texts(texts)
+        codes = Encoding(*(np.zeros((len(texts), size), np.float32) for size in self._get_sizes()))
+        for rows in batch_in_order(
+            np.flatnonzero(wanted), _TEXTS_AT_ONCE, lambda row: len(texts[row])
+        ):
+            codes.style[rows], codes.content[rows] = self._encode([texts[row] for row in rows])
+        return codes
 
     def rewrite(self, texts: Iterable[str], to: Target) -> list[str]:
-        """`to` is a label, or a mix: `{"joy": 0.7, "surprise": 0.3}` or "joy=0.7,surprise=0.3"."""
+        """Say each text again in another emotion (style transfer).
+
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+        to : str or dict
+            A label, or a mix on any scale, as a dict or as "joy=0.7,surprise=0.3".
+
+        Returns
+        -------
+        list of str, of length n_texts
+            A blank text stays as it is.
+
+        Examples
+        --------
+        >>> from emodist import StyleVAE
+        >>> texts, labels = ["I am so glad", "I am so sad"] * 5, ["joy", "sadness"] * 5
+        >>> model = StyleVAE(steps=5).fit(texts, labels)  # too small to be of use
+        >>> rewrite, blank = model.rewrite(["We lost the cup", ""], {"joy": 0.7, "sadness": 0.3})
+        >>> bool(rewrite), blank
+        (True, '')
+        """
         self._require_fitted()
-        check_style_settings(self.get_params())
-        return self._changed(texts, as_mix(to, self.labels_))
+        check_settings(self)
+        return self._decode_texts(texts, parse_target(to, self.labels_))
 
     def reconstruct(self, texts: Iterable[str]) -> list[str]:
-        """Each text as decoded from its content and its own style: what a rewrite can keep."""
-        return self._changed(texts, None)
+        """Decode each text in its own style, which shows how much of it a rewrite can keep.
 
-    def _changed(self, texts: Iterable[str], target: np.ndarray | None) -> list[str]:
-        texts, wanted = self._checked(texts)
-        found: dict[str, str] = {}
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+
+        Returns
+        -------
+        list of str, of length n_texts
+
+        Examples
+        --------
+        >>> from emodist import StyleVAE
+        >>> texts, labels = ["I am so glad", "I am so sad"] * 5, ["joy", "sadness"] * 5
+        >>> model = StyleVAE(steps=5).fit(texts, labels)  # too small to be of use
+        >>> len(model.reconstruct(["We lost the cup", "We won it"]))
+        2
+        """
+        return self._decode_texts(texts, None)
+
+    def _decode_texts(self, texts: Iterable[str], target: np.ndarray | None) -> list[str]:
+        texts, wanted = self._check_texts(texts)
+        decoded: dict[str, str] = {}
         distinct = dict.fromkeys(compress(texts, wanted))
         bar = tqdm(distinct, "Rewriting", unit="text", delay=3, leave=False, disable=None)
-        for some in batches(bar, _REWRITTEN_AT_ONCE, len):
-            new = self._reconstruct(some) if target is None else self._rewrite(some, target)
-            found.update(zip(some, new, strict=True))
-        return [found.get(text, text) for text in texts]
+        for batch in batch_in_order(bar, _REWRITTEN_AT_ONCE, len):
+            new = self._reconstruct(batch) if target is None else self._rewrite(batch, target)
+            decoded.update(zip(batch, new, strict=True))
+        return [decoded.get(text, text) for text in texts]
 
-    def _checked(self, texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    def _check_texts(self, texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
         self._require_fitted()
         require_sentences(texts := as_texts(texts))
-        return texts, self._readable(texts)
+        return texts, self._check_readable(texts)
 
-    def _readable(self, texts: list[str]) -> np.ndarray:
+    def _check_readable(self, texts: list[str]) -> np.ndarray:
         return np.array([bool(text.strip()) for text in texts], bool)
 
     def _has_mix(self, scores: np.ndarray) -> np.ndarray:
@@ -94,22 +181,28 @@ class Rewriter(Estimator):
         self, texts: list[str], labels: list[str], scores: np.ndarray, unlabelled: list[str]
     ) -> None:
         require_sentences(texts + unlabelled)
-        felt = self._has_mix(scores)
-        if felt.sum() < MIN_LABELLED or len(labels) > MAX_LABELS:
+        has_emotion = self._has_mix(scores)
+        if has_emotion.sum() < MIN_LABELLED or len(labels) > MAX_LABELS:
             raise InputError(
-                f"There are {felt.sum():,} texts with a score above 0 and {len(labels):,} labels. "
-                f"A style model needs {MIN_LABELLED} such texts, and at most {MAX_LABELS} labels."
+                f"There are {has_emotion.sum():,} texts with a score above 0 and {len(labels):,} "
+                f"labels. A style model needs {MIN_LABELLED} such texts, and at most {MAX_LABELS} "
+                "labels."
             )
-        if unused := [x for x, own in zip(labels, scores.T, strict=True) if not own.any()]:
+        if unused := [x for x, column in zip(labels, scores.T, strict=True) if not column.any()]:
             raise InputError(f"No text has a score above 0 for {', '.join(unused)}.")
-        others = [*unlabelled, *compress(texts, ~felt)]
-        texts, mixes = list(compress(texts, felt)), scores[felt] / scores[felt].sum(1)[:, None]
+        others = [*unlabelled, *compress(texts, ~has_emotion)]
+        texts, mixes = (
+            list(compress(texts, has_emotion)),
+            scores[has_emotion] / scores[has_emotion].sum(1)[:, None],
+        )
         seed = int(np.random.default_rng(self.random_state).integers(2**32))
 
         checkpoint = None
         if self.checkpoint:
-            parts = self._settings(), seed, labels, texts, others, mixes.tolist()
-            checkpoint = Checkpoint.of(Path(self.checkpoint), (ascii(x).encode() for x in parts))
+            parts = self._get_settings(), seed, labels, texts, others, mixes.tolist()
+            checkpoint = Checkpoint.for_run(
+                Path(self.checkpoint), (ascii(x).encode() for x in parts)
+            )
         device = pick_device(self.device)
         with torch.random.fork_rng([device] if device.type == "cuda" else []):
             torch.manual_seed(seed)
@@ -117,7 +210,7 @@ class Rewriter(Estimator):
         if checkpoint:
             checkpoint.path.unlink(missing_ok=True)
 
-    def _settings(self) -> Mapping[str, Any]:
+    def _get_settings(self) -> Mapping[str, Any]:
         """Those that shape the model, as JSON can hold them. Vectors in memory have no name."""
         return {
             name: os.fspath(x) if isinstance(x, os.PathLike) else x
@@ -125,8 +218,18 @@ class Rewriter(Estimator):
             if name not in ("checkpoint", "device") and not hasattr(x, "lookup")
         }
 
-    @abstractmethod
-    def save(self, folder: str | os.PathLike[str]) -> None: ...
+    def _export(self) -> tuple[Metadata, Arrays]:
+        """What both models save. Each adds its own."""
+        self._require_fitted()
+        history = {str(name): x for name, x in self.history_.astype("float32").items()}
+        return {"labels": self.labels_, "settings": self._get_settings()}, {"history": history}
+
+    @classmethod
+    def _restore(cls, metadata: Metadata, arrays: Arrays, device: str, **moved: Any) -> Self:
+        self = cls(**metadata["settings"]).set_params(device=device)
+        self.labels_ = metadata["labels"]
+        self.history_ = pd.DataFrame(arrays["history"]).sort_index(axis=1)  # they load in any order
+        return self
 
     @abstractmethod
     def _learn(
@@ -139,7 +242,7 @@ class Rewriter(Estimator):
     ) -> None: ...
 
     @abstractmethod
-    def _sizes(self) -> tuple[int, int]:
+    def _get_sizes(self) -> tuple[int, int]:
         """Of the style vector and of the content vector."""
 
     @abstractmethod
@@ -152,7 +255,7 @@ class Rewriter(Estimator):
     def _reconstruct(self, texts: list[str]) -> list[str]: ...
 
 
-def _ticked(scores: Any) -> Any:
+def _one_hot_encode(scores: Any) -> Any:
     """One name a text becomes a column a label. A missing name gives a row of zeros."""
     if isinstance(scores, Iterable) and getattr(scores, "ndim", 1) == 1:
         if isinstance(scores, Mapping | str):
@@ -160,3 +263,45 @@ def _ticked(scores: Any) -> Any:
         if all(map(pd.api.types.is_scalar, scores := list(scores))):
             return pd.get_dummies(pd.Series([as_string(name).strip() or None for name in scores]))
     return scores
+
+
+def parse_target(to: Target, labels: list[str]) -> np.ndarray:
+    """A share for each of `labels`. The shares given may be on any scale."""
+    pairs: list[tuple[Any, Any]]
+    if isinstance(to, str):
+        # A comma between two digits is a decimal one, unless a label's name follows it.
+        parts = [to] if to in labels else re.split(r";|(?<!\d),|,(?!\d+\s*(?:[,;%]|$))", to)
+        pairs = [(*part.split("=", 1), None)[:2] for part in parts if part.strip()]
+    elif hasattr(to, "items"):
+        pairs = list(to.items())
+    else:
+        raise InputError(f"The target must be a label or a mapping of labels to shares: {to!r}.")
+    if len({share is None for _, share in pairs}) > 1:
+        raise InputError(f"Give a share for every label of the target {to!r}, or for none.")
+    shares: dict[int, float] = {}
+    for name, share in pairs:
+        if (place := _find_label(str(name), labels)) in shares:
+            raise InputError(f"The target names {labels[place]} twice.")
+        shares[place] = 1.0 if share is None else _parse_share(name, share)
+    if not 0 < (total := sum(shares.values())) < math.inf:
+        raise InputError(f"The target needs a share above 0 for one of {', '.join(labels)}.")
+    return np.array([shares.get(place, 0) / total for place in range(len(labels))])
+
+
+def _find_label(name: str, labels: list[str]) -> int:
+    for normalise in str, normalise_name, canonical_emotion:
+        matches = [
+            place for place, label in enumerate(labels) if normalise(label) == normalise(name)
+        ]
+        if len(matches) == 1:
+            return matches[0]
+    raise InputError(f"The model has no label {name.strip()!r}. It has {', '.join(labels)}.")
+
+
+def _parse_share(name: object, share: object) -> float:
+    try:
+        if (value := float(str(share).strip(" %").replace(",", "."))) >= 0:
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"The share of {name} must be a number from 0 up, not {share!r}.")

@@ -1,9 +1,14 @@
-"""Words with their places in a text, so that a rewrite leaves all else as it was typed."""
+"""A sentence's words with their places, so that a rewrite leaves all else as it was typed."""
 
 import re
+from collections.abc import Iterable
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from emodist.errors import InputError
+
+MAX_CHARACTERS = 1000
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _WORD = re.compile(
     r"""
       (?:https?://|www\.)\S+
@@ -19,27 +24,27 @@ _HAS_LETTER = re.compile(r"\w")
 Span = tuple[int, int]
 
 
-def spans_of(text: str) -> list[Span]:
+def find_word_spans(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
 
 
-def words_of(text: str) -> list[str]:
+def find_words(text: str) -> list[str]:
     """Punctuation counts as words."""
     return [match[0] for match in _WORD.finditer(text)]
 
 
-def folded(word: str) -> str:
+def fold_case(word: str) -> str:
     return word.lower().replace("\u2019", "'")
 
 
-def bare_words(text: str) -> list[str]:
+def find_bare_words(text: str) -> list[str]:
     """In lower case, without punctuation."""
-    return [word for word in words_of(folded(text)) if _HAS_LETTER.search(word)]
+    return [word for word in find_words(fold_case(text)) if _HAS_LETTER.search(word)]
 
 
 def is_plain(word: str) -> bool:
     """Not punctuation, a number, a handle, a tag or an address."""
-    return bool(_PLAIN.fullmatch(folded(word)))
+    return bool(_PLAIN.fullmatch(fold_case(word)))
 
 
 def is_punctuation(word: str) -> bool:
@@ -61,17 +66,29 @@ def is_title(words: list[str]) -> bool:
     return len(long) > 3 and all(word[0].isupper() for word in long)
 
 
-def names_in(words: list[str]) -> list[bool]:
+def mark_names(words: list[str]) -> list[bool]:
     """Which words have a capital that neither a sentence's start nor shouting explains."""
     if is_title(words):
         return [False] * len(words)
-    found, starts = [], True
+    is_name, starts = [], True
     for word in words:
-        capital = word[0].isupper() and not word.isupper() and folded(word)[:2] != "i'"
-        found.append(capital and not starts)
+        capital = word[0].isupper() and not word.isupper() and fold_case(word)[:2] != "i'"
+        is_name.append(capital and not starts)
         starts = word[-1] in '.!?:"\u201c' or (starts and not is_plain(word))
     # "Happy Valley" starts a sentence with a name.
     return [
-        name or (following and word.istitle() and not is_stop_word(folded(word)))
-        for word, name, following in zip(words, found, [*found[1:], False], strict=False)
+        name or (following and word.istitle() and not is_stop_word(fold_case(word)))
+        for word, name, following in zip(words, is_name, [*is_name[1:], False], strict=False)
     ]
+
+
+def require_sentences(texts: Iterable[str]) -> None:
+    """The style models work on sentences and short posts."""
+    for text in texts:
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(
+                f"The text that starts {text[:40]!r} has {len(text):,} characters; "
+                f"the limit is {MAX_CHARACTERS:,}. Split it into sentences."
+            )
+        if _SURROGATE.search(text):
+            raise InputError(f"The text that starts {text[:40]!r} has half of a character in it.")

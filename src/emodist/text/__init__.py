@@ -1,1 +1,1 @@
-"""Tokens and word vectors."""
+"""From texts to numbers: tokens, word vectors and sentence encoders."""

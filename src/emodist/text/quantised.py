@@ -1,4 +1,8 @@
-"""A BERT sentence encoder for CPUs: 8-bit integers in ONNX Runtime, and no torch to import."""
+"""A BERT sentence encoder for CPUs: 8-bit integers in ONNX Runtime, and no torch to import.
+
+The ONNX graph is built here, not exported. Each token is quantised on its own and there is no
+padding, so a text's embedding does not depend on the rest of its batch.
+"""
 
 import json
 import os
@@ -7,32 +11,130 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from emodist.errors import InputError
-from emodist.hardware import threads
-from emodist.text.bert_graph import Arrays, bert_graph
-from emodist.text.hub import file_of, tokenizer_of
-from emodist.text.pieces import PieceEncoder, Spans, fingerprint_of
+from emodist.hardware import count_threads
+from emodist.text.encoding import (
+    ChunkingEncoder,
+    Spans,
+    fetch_encoder_file,
+    hash_weights,
+    load_tokenizer,
+)
+from emodist.text.lora import compute_lora_updates
 
+Arrays = Mapping[str, np.ndarray]
+_CONTRIB = "com.microsoft"
+_ZERO_POINT = np.uint8(128)  # of the unsigned activations
 _TOKENS_AT_ONCE = 256  # a layer's activations then stay in a core's cache
+
+
+def quantise(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Integers (outputs, inputs), and a scale for each output.
+
+    Without VNNI, an x86 CPU adds each two neighbouring products in 16 bits, and saturates. That
+    cannot happen while no pair of weights adds up to over 128.
+    """
+    even, odd = weights[:, ::2], weights[:, 1::2]
+    largest = np.maximum(np.abs(weights).max(axis=1), np.abs(even + odd).max(axis=1))
+    scales = largest.clip(min=1e-12) / 127
+    return np.rint(weights / scales[:, None]).astype(np.int8), scales
+
+
+class _GraphBuilder:
+    def __init__(self, weights: Arrays, calibration: Arrays, epsilon: float) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+        self._weights, self._calibration, self._epsilon = weights, calibration, epsilon
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """An input is the name of an earlier result, or a constant."""
+        names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
+        output = f"result{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def _constant(self, value: Any) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+    def _layer(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        return self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+
+    def layer_norm(self, x: str, layer: str) -> str:
+        return self.op("LayerNormalization", x, *self._layer(layer), epsilon=self._epsilon)
+
+    def linear(self, x: str, *layers: str) -> list[str]:
+        """The outputs of some layers that share their input."""
+        mean, maxima = self._calibration[f"inputs/{layers[0]}"].astype(np.float32)
+        smoothing = np.float32(1)
+        if not layers[0].endswith(".output.dense"):
+            # After a LayerNorm, a few channels are far larger than the rest, and would leave them
+            # few levels. The weights take half of that (SmoothQuant: Xiao et al. 2023).
+            largest = np.max([np.abs(self._layer(name)[0]).max(axis=0) for name in layers], axis=0)
+            smoothing = np.sqrt(maxima.clip(min=1e-2) / largest.clip(min=1e-3))
+            x = self.op("Mul", x, 1 / smoothing)
+        top = self.op("ReduceMax", self.op("Abs", x), [-1])
+        step = self.op("Mul", top, np.float32(1 / 127))
+        integers = self.op("QuantizeLinear", self.op("Div", x, step), np.float32(1), _ZERO_POINT)
+
+        def output(weights: np.ndarray, bias: np.ndarray) -> str:
+            rounded, scales = quantise(weights * smoothing)
+            # The bias makes up for the mean error of rounding.
+            bias_correction = weights @ mean - scales * (rounded @ (mean / smoothing))
+            inputs = integers, rounded.T, np.float32(1), scales, _ZERO_POINT
+            product = self.op("MatMulIntegerToFloat", *inputs, domain=_CONTRIB)
+            return self.op("Add", self.op("Mul", product, step), bias + bias_correction)
+
+        return [output(*self._layer(name)) for name in layers]
+
+    def add_and_norm(self, x: str, residual: str, block: str) -> str:
+        (change,) = self.linear(x, f"{block}.dense")
+        return self.layer_norm(self.op("Add", change, residual), f"{block}.LayerNorm")
+
+
+def build_bert_graph(weights: Arrays, calibration: Arrays, config: Mapping[str, Any]) -> bytes:
+    """From `embedded` (texts, tokens, width) to the mean of each text's last layer.
+
+    `calibration` has `inputs/<layer>`: the mean and the greatest magnitude of each input channel.
+    """
+    graph = _GraphBuilder(weights, calibration, config["layer_norm_eps"])
+    x = graph.layer_norm("embedded", "embeddings.LayerNorm")
+    for layer in (f"encoder.layer.{n}" for n in range(config["num_hidden_layers"])):
+        parts = graph.linear(x, *(f"{layer}.attention.self.{x}" for x in ("query", "key", "value")))
+        heads = config["num_attention_heads"]
+        attended = graph.op("MultiHeadAttention", *parts, num_heads=heads, domain=_CONTRIB)
+        x = graph.add_and_norm(attended, x, f"{layer}.attention.output")
+        hidden = graph.op("Gelu", *graph.linear(x, f"{layer}.intermediate.dense"))
+        x = graph.add_and_norm(hidden, x, f"{layer}.output")
+    pooled = graph.op("ReduceMean", x, [1], keepdims=0)
+
+    shape = ["texts", "tokens", config["hidden_size"]]
+    ends = [helper.make_tensor_value_info("embedded", TensorProto.FLOAT, shape)]
+    ends += [helper.make_tensor_value_info(pooled, TensorProto.FLOAT, shape[::2])]
+    whole = helper.make_graph(graph.nodes, "bert", ends[:1], ends[1:], graph.constants)
+    versions = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)]
+    return helper.make_model(whole, ir_version=10, opset_imports=versions).SerializeToString()
 
 
 def read_weights(name: str, revision: str | None) -> tuple[dict[str, np.ndarray], str]:
     """An encoder's weights, and their fingerprint."""
     try:
-        weights = load_file(file_of(name, revision, "model.safetensors"))
+        weights = load_file(fetch_encoder_file(name, revision, "model.safetensors"))
     except (SafetensorError, TypeError) as error:
         raise InputError(f"Cannot load the sentence encoder {name!r}: {error}") from error
     weights.pop("embeddings.position_ids", None)  # not a weight
-    return weights, fingerprint_of(weights.items())
+    return weights, hash_weights(weights.items())
 
 
-class QuantisedEncoder(PieceEncoder):
-    """`arrays` holds an adapter as `SentenceEncoder.merge` takes it, and `inputs/<layer>`.
+class QuantisedEncoder(ChunkingEncoder):
+    """`arrays` holds a LoRA update, and the calibration that `build_bert_graph` needs.
 
-    `reading` has the `window`, the `prompt`, and whether vectors are of `unit` length.
+    `preprocessing` has the `window`, the `prompt`, and whether vectors are of `unit` length.
     """
 
     def __init__(
@@ -41,55 +143,50 @@ class QuantisedEncoder(PieceEncoder):
         revision: str | None,
         weights: dict[str, np.ndarray],
         arrays: Arrays,
-        reading: Mapping[str, Any],
+        preprocessing: Mapping[str, Any],
     ) -> None:
-        self.window, self._prompt, self._unit = (reading[x] for x in ("window", "prompt", "unit"))
-        self._tokenizer = tokenizer_of(name, revision)
-        for layer, up in _group(arrays, "up").items():
-            down = arrays[f"down/{layer}"]
-            weights[f"{layer}.weight"] += up.astype(np.float32) @ down.astype(np.float32)
-        self._words, places, kinds = (
+        self.window, self._prompt, self._unit = (
+            preprocessing[x] for x in ("window", "prompt", "unit")
+        )
+        self._tokenizer = load_tokenizer(name, revision)
+        for layer, update in compute_lora_updates(arrays):
+            weights[f"{layer}.weight"] += update
+        self._words, positions, token_types = (
             weights[f"embeddings.{x}_embeddings.weight"] for x in ("word", "position", "token_type")
         )
-        self._places = places + kinds[0]
-        config = json.loads(file_of(name, revision, "config.json").read_bytes())
-        self._session = _session(bert_graph(weights, _group(arrays, "inputs"), config))
+        self._positions = positions + token_types[0]
+        config = json.loads(fetch_encoder_file(name, revision, "config.json").read_bytes())
+        self._session = _start_session(build_bert_graph(weights, arrays, config))
 
-    def _spans(self, texts: list[str]) -> Iterator[Spans]:
+    def _find_token_spans(self, texts: list[str]) -> Iterator[Spans]:
         return (x.offsets for x in self._tokenizer.encode_batch(texts, add_special_tokens=False))
 
-    def _batches(
-        self, pieces: list[str], sizes: np.ndarray
+    def _encode_batches(
+        self, chunks: list[str], sizes: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        encoded = self._tokenizer.encode_batch_fast([self._prompt + x for x in pieces])
+        encoded = self._tokenizer.encode_batch_fast([self._prompt + x for x in chunks])
         ids = [x.ids[: self.window] for x in encoded]
         lengths, batches = np.array([len(x) for x in ids]), []
         for length in np.unique(lengths)[::-1]:
-            alike = np.flatnonzero(lengths == length)
-            count = min(len(alike), -(-len(alike) * length // _TOKENS_AT_ONCE))
-            batches += np.array_split(alike, count)
+            same_length = np.flatnonzero(lengths == length)
+            count = min(len(same_length), -(-len(same_length) * length // _TOKENS_AT_ONCE))
+            batches += np.array_split(same_length, count)
 
         def run(batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             tokens = np.array([ids[i] for i in batch])
-            embedded = self._words[tokens] + self._places[: tokens.shape[1]]
-            (found,) = self._session.run(None, {"embedded": embedded})
-            return batch, found / (np.linalg.norm(found, axis=1)[:, None] if self._unit else 1)
+            embedded = self._words[tokens] + self._positions[: tokens.shape[1]]
+            (pooled,) = self._session.run(None, {"embedded": embedded})
+            return batch, pooled / (np.linalg.norm(pooled, axis=1)[:, None] if self._unit else 1)
 
         # A batch a core: no core then waits for another in every layer.
-        pool = ThreadPoolExecutor(threads())
+        pool = ThreadPoolExecutor(count_threads())
         try:
             yield from pool.map(run, batches)
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _group(arrays: Arrays, name: str) -> Arrays:
-    return {
-        key.removeprefix(f"{name}/"): arrays[key] for key in arrays if key.startswith(f"{name}/")
-    }
-
-
-def _session(graph: bytes) -> Any:
+def _start_session(graph: bytes) -> Any:
     # Its official builds report to Microsoft unless this is set before it starts: see Privacy.md.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime

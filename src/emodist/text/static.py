@@ -8,13 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from tokenizers import Tokenizer
 
-from emodist.batches import batches
-from emodist.text.hub import tokenizer_of
+from emodist.batches import batch_in_order
+from emodist.text.encoding import load_tokenizer
 
 _TEXTS_AT_ONCE = 1 << 12
 
 
-def token_counts(tokenizer: Tokenizer, texts: list[str]) -> csr_array:
+def count_tokens(tokenizer: Tokenizer, texts: list[str]) -> csr_array:
     """(texts, vocabulary). With the special tokens, so that no row is empty."""
     ids = [x.ids for x in tokenizer.encode_batch_fast(texts)]
     ends = np.cumsum([0, *map(len, ids)])
@@ -23,13 +23,13 @@ def token_counts(tokenizer: Tokenizer, texts: list[str]) -> csr_array:
     return csr_array((np.ones(len(tokens), np.float32), tokens, ends), shape)
 
 
-def vocabulary_of(tokenizer: Tokenizer) -> list[str]:
+def list_vocabulary(tokenizer: Tokenizer) -> list[str]:
     ids = tokenizer.get_vocab()
     return sorted(ids, key=ids.__getitem__)
 
 
-def vocabulary_fingerprint(tokenizer: Tokenizer) -> str:
-    return sha256("\n".join(vocabulary_of(tokenizer)).encode()).hexdigest()
+def hash_vocabulary(tokenizer: Tokenizer) -> str:
+    return sha256("\n".join(list_vocabulary(tokenizer)).encode()).hexdigest()
 
 
 class StaticEncoder:
@@ -39,13 +39,15 @@ class StaticEncoder:
     """
 
     def __init__(self, name: str, revision: str | None, arrays: Mapping[str, np.ndarray]) -> None:
-        self._tokenizer = tokenizer_of(name, revision)
+        self._tokenizer = load_tokenizer(name, revision)
         self._weights = arrays["tokens/weights"].astype(np.float32)[:, None]
         self._weighted = self._weights * arrays["tokens/scales"][:, None] * arrays["tokens/vectors"]
 
     def fingerprint(self) -> str:
-        return vocabulary_fingerprint(self._tokenizer)
+        return hash_vocabulary(self._tokenizer)
 
     def encode(self, texts: list[str]) -> np.ndarray:
-        counts = (token_counts(self._tokenizer, x) for x in batches(texts, _TEXTS_AT_ONCE, len))
+        counts = (
+            count_tokens(self._tokenizer, x) for x in batch_in_order(texts, _TEXTS_AT_ONCE, len)
+        )
         return np.vstack([(x @ self._weighted) / (x @ self._weights) for x in counts])

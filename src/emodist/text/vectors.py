@@ -29,22 +29,22 @@ class WordTable:
     matrix: np.ndarray
 
     @classmethod
-    def of(cls, words: Sequence[str], matrix: np.ndarray) -> Self:
+    def from_words(cls, words: Sequence[str], matrix: np.ndarray) -> Self:
         return cls({word: row for row, word in enumerate(words)}, matrix)
 
     def lookup(self, words: Sequence[str]) -> np.ndarray:
         rows = np.fromiter((self.index.get(word, -1) for word in words), np.int64)
-        found = self.matrix[rows]
-        found[rows < 0] = 0
-        return found
+        vectors = self.matrix[rows]
+        vectors[rows < 0] = 0
+        return vectors
 
 
-def coverage(matrix: np.ndarray, tokens: Tokens) -> float:
+def measure_coverage(matrix: np.ndarray, tokens: Tokens) -> float:
     """The share of the tokens that have a vector in `matrix`, a row for each of `tokens.words`."""
     return float(np.take(matrix.any(axis=1), tokens.ids).mean())
 
 
-def covering(vectors: WordVectors, tokens: Tokens) -> np.ndarray:
+def lookup_corpus_words(vectors: WordVectors, tokens: Tokens) -> np.ndarray:
     """Vectors for `tokens.words`, refused if a model trained on them could learn only noise."""
     unspaced = np.array([bool(_UNSPACED.search(word)) for word in tokens.words])
     if unspaced[tokens.ids].mean() > 0.25:
@@ -53,7 +53,7 @@ def covering(vectors: WordVectors, tokens: Tokens) -> np.ndarray:
             "Segment them first, or use the default method with the multilingual encoder."
         )
     matrix = vectors.lookup(tokens.words)
-    if (share := coverage(matrix, tokens)) < MIN_COVERAGE:
+    if (share := measure_coverage(matrix, tokens)) < MIN_COVERAGE:
         raise InputError(
             f"Only {share:.0%} of the tokens have a word vector; at least {MIN_COVERAGE:.0%} must. "
             "Use lower-case vectors in the language of the texts."

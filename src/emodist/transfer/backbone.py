@@ -1,4 +1,4 @@
-"""An encoder with its prior, if it has one: texts to the vectors that the heads read."""
+"""An encoder with its prior, if it has one: texts to the embeddings that the heads read."""
 
 import os
 from functools import cached_property, lru_cache
@@ -6,13 +6,14 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from emodist.batches import apply_to_distinct
 from emodist.errors import InputError
+from emodist.files import resolve_location
 from emodist.hardware import is_cpu
-from emodist.storage import findable
-from emodist.text.language import ForeignTexts, is_foreign
-from emodist.transfer.prior import FOLDER, Prior
+from emodist.text.encoding import require_same_weights
+from emodist.text.language import ForeignTextCounter, is_foreign
+from emodist.transfer.prior import PRESETS, Prior, read_preset
 
-PRESETS = ("small", "large", "multilingual", "fast")
 MAX_CHARACTERS = 1_000_000
 
 
@@ -26,46 +27,44 @@ class Backbone:
     def __init__(
         self, name: str, prior: Prior | None, fingerprint: str | None, device: str
     ) -> None:
-        self.name, self.prior, self._expected, self._device = name, prior, fingerprint, device
+        self.name, self.prior, self._device = name, prior, device
+        self._expected = prior.metadata["fingerprint"] if prior else fingerprint
 
     @classmethod
-    def named(cls, encoder: str | os.PathLike[str], device: str) -> Self:
+    def from_name(cls, encoder: str | os.PathLike[str], device: str) -> Self:
+        """A preset, or any encoder's hub name or folder."""
         if encoder not in PRESETS:
-            return cls(findable(encoder), None, None, device)
-        prior = _shipped(str(encoder))
-        return cls(prior.about["encoder"], prior, prior.about["fingerprint"], device)
+            return cls(resolve_location(encoder), None, None, device)
+        prior = read_preset(str(encoder))
+        return cls(prior.metadata["encoder"], prior, None, device)
 
     @cached_property
     def fingerprint(self) -> str:
-        return self._expected or self._loaded()[1]
+        return self._expected or self._load()[1]
 
     @property
     def is_static(self) -> bool:
         return bool(self.prior and self.prior.is_static)
 
     def embed(self, texts: list[str]) -> np.ndarray:
-        """A repeated text is encoded once."""
         require_short(texts)
-        encoder, fingerprint = self._loaded()
-        _require_same(self.name, fingerprint, self.fingerprint)
-        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        return encoder.encode(list(rows))[[rows[text] for text in texts]]
+        return apply_to_distinct(self._load()[0].encode, texts)
 
-    def understood(self, texts: list[str]) -> np.ndarray:
+    def is_readable(self, texts: list[str]) -> np.ndarray:
         """Which texts are not blank, and are in a language that the encoder knows."""
-        english = bool(self.prior and self.prior.about["english_only"])
+        english = bool(self.prior and self.prior.metadata["english_only"])
         return np.array([bool(x.strip()) and not (english and is_foreign(x)) for x in texts], bool)
 
-    def readable(self, texts: list[str]) -> np.ndarray:
-        """`understood`, but foreign texts are reported, and refused if most are."""
-        understood, foreign = self.understood(texts), ForeignTexts()
-        foreign.count(texts, understood)
+    def check_readable(self, texts: list[str]) -> np.ndarray:
+        """`is_readable`, but foreign texts are reported, and refused if most are."""
+        readable, foreign = self.is_readable(texts), ForeignTextCounter()
+        foreign.count(texts, readable)
         foreign.refuse_if_most()
         foreign.warn()
-        return understood
+        return readable
 
-    def _loaded(self) -> tuple[Encoder, str]:
-        return _open(self.name, self.prior, self._device)
+    def _load(self) -> tuple[Encoder, str]:
+        return _load_encoder(self.name, self.prior, self._expected, self._device)
 
 
 def require_short(texts: list[str]) -> None:
@@ -76,38 +75,34 @@ def require_short(texts: list[str]) -> None:
         )
 
 
-def _require_same(name: str, fingerprint: str, expected: str) -> None:
-    if fingerprint != expected:
-        raise InputError(f"The encoder {name} has other weights than this model was fitted with.")
-
-
-@lru_cache
-def _shipped(preset: str) -> Prior:
-    return Prior.read(FOLDER / f"{preset}.safetensors")
-
-
 @lru_cache(maxsize=2)  # cross-validation makes many models of one encoder
-def _open(name: str, prior: Prior | None, device: str) -> tuple[Encoder, str]:
-    """Each kind of encoder has its own libraries, which take up to seconds to import."""
-    revision = prior.about["revision"] if prior else None
+def _load_encoder(
+    name: str, prior: Prior | None, expected: str | None, device: str
+) -> tuple[Encoder, str]:
+    """And its fingerprint. Each kind imports its own libraries, which take up to seconds."""
+    revision = prior.metadata["revision"] if prior else None
+
+    def check(fingerprint: str) -> str:
+        require_same_weights(f"The encoder {name}", fingerprint, expected or fingerprint)
+        return fingerprint
+
     if prior and prior.is_static:
         from emodist.text.static import StaticEncoder
 
         static = StaticEncoder(name, revision, prior.arrays)
-        return static, static.fingerprint()
-    if prior and "reading" in prior.about and is_cpu(device):
+        return static, check(static.fingerprint())
+    if prior and "reading" in prior.metadata and is_cpu(device):
         from emodist.text.quantised import QuantisedEncoder, read_weights
 
         weights, fingerprint = read_weights(name, revision)
-        _require_same(name, fingerprint, prior.about["fingerprint"])
-        reading = prior.about["reading"]
-        return QuantisedEncoder(name, revision, weights, prior.arrays, reading), fingerprint
+        check(fingerprint)
+        preprocessing = prior.metadata["reading"]
+        return QuantisedEncoder(name, revision, weights, prior.arrays, preprocessing), fingerprint
 
-    from emodist.text.encoder import SentenceEncoder
+    from emodist.text.torch_encoder import SentenceEncoder
 
     encoder = SentenceEncoder(name, revision, device)
-    fingerprint = encoder.fingerprint()
+    fingerprint = check(encoder.fingerprint())
     if prior:
-        _require_same(name, fingerprint, prior.about["fingerprint"])
-        encoder.merge(prior.arrays)
+        encoder.merge_lora(prior.arrays)
     return encoder, fingerprint

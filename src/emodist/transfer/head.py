@@ -6,15 +6,11 @@ import numpy as np
 from scipy.special import entr, rel_entr, softmax
 from sklearn.linear_model import RidgeCV
 
-from emodist.transfer.choice import covariance_given, variances
-from emodist.transfer.emotions import SIX
-from emodist.transfer.label_names import hints
-from emodist.transfer.mix import Mix, Validation, fit_mix
-from emodist.transfer.prior import Prior
-
-_BLOCK_LENGTHS = (0.85, 0.3)  # of the embedding and of the prior's heads, among the features
-_PRIOR_SHARPNESS = 0.75  # under 1: the prior learned from rows that mostly have a single label
-_PRIOR_ERROR_SCALE = 0.4
+from emodist.corpus.emotions import BASIC_EMOTIONS
+from emodist.transfer import settings
+from emodist.transfer.active_learning import predict_variances, update_covariance
+from emodist.transfer.prior import Prior, PriorFeatures
+from emodist.transfer.regression import OutOfFold, SoftmaxRegression, fit_blended_regression
 
 
 class Details(NamedTuple):
@@ -25,96 +21,84 @@ class Details(NamedTuple):
     uncertainty: np.ndarray  # the KL divergence to expect between people's ratings and the mix
 
 
-class Reading(NamedTuple):
-    """What the encoder and its prior make of some texts, before any label."""
+class EmotionHead(NamedTuple):
+    """The fields are the keys of a saved model. A linear map's last weight is its intercept."""
 
-    features: np.ndarray
-    hints: np.ndarray
-    intensity: np.ndarray
-
-    @classmethod
-    def of(cls, embeddings: np.ndarray, prior: Prior | None, labels: list[str]) -> Self:
-        count = len(embeddings)
-        if not prior:
-            return cls(embeddings.astype(float), np.zeros((count, len(labels), 2)), np.ones(count))
-        heads, names = prior.heads(embeddings), prior.about["heads"]
-        features = np.hstack([embeddings, np.sqrt(heads)])
-        return cls(features, hints(labels, names, heads), heads[:, names.index("intensity")])
-
-
-def _standardiser(features: np.ndarray, embedded: int) -> tuple[np.ndarray, np.ndarray]:
-    """A centre and a scale that give each block its length. The first has `embedded` columns."""
-    blocks = zip(np.split(features.var(axis=0), [embedded]), _BLOCK_LENGTHS, strict=True)
-    scales = [np.full(len(x), length / max(x.sum() ** 0.5, 1e-3)) for x, length in blocks]
-    return features.mean(axis=0), np.concatenate(scales)
-
-
-class Head(NamedTuple):
-    """Arrays alone, so that it saves as it is. A linear map's last weight is its constant."""
-
-    centre: np.ndarray
+    centre: np.ndarray  # these two standardise the features
     scale: np.ndarray
-    offsets: np.ndarray
+    offsets: np.ndarray  # these three are a `SoftmaxRegression`
     trust: np.ndarray
     weights: np.ndarray
-    intensity: np.ndarray  # the linear map to what the prior's intensity lacks
+    intensity: np.ndarray  # the linear map to the residual of the prior's intensity
     covariance: np.ndarray  # of such a map's weights: what the labelled rows leave unknown
-    error_scale: np.ndarray
+    error_scale: np.ndarray  # from `_estimate_error` to KL divergence
 
     @classmethod
-    def of_prior(cls, prior: Prior) -> Self:
-        """The prior's own answer, for the six emotions."""
-        zero = np.zeros(sum(prior.arrays["weights"].shape))
-        mix = Mix(
-            np.zeros(len(SIX)), np.array([_PRIOR_SHARPNESS, 0]), np.zeros((len(zero), len(SIX)))
-        )
-        intensity, covariance = np.zeros(len(zero) + 2), covariance_given(zero[None][:0])
-        error_scale = _PRIOR_ERROR_SCALE / covariance[-1, -1] ** 0.5
-        return cls(zero, zero, *mix, intensity, covariance, np.array(error_scale))
+    def from_prior(cls, prior: Prior) -> Self:
+        """Zero-shot: the prior's own answer, for the six emotions."""
+        zero, labels = np.zeros(sum(prior.arrays["weights"].shape)), len(BASIC_EMOTIONS)
+        trust = np.array([settings.ZERO_SHOT_SHARPNESS, 0])
+        regression = SoftmaxRegression(np.zeros(labels), trust, np.zeros((len(zero), labels)))
+        intensity, covariance = np.zeros(len(zero) + 2), update_covariance(zero[None][:0])
+        error_scale = settings.ZERO_SHOT_ERROR_SCALE / covariance[-1, -1] ** 0.5
+        return cls(zero, zero, *regression, intensity, covariance, np.array(error_scale))
 
     @classmethod
     def fit(
-        cls, reading: Reading, embedded: int, scores: np.ndarray, folds: np.ndarray
-    ) -> tuple[Self, Validation]:
+        cls, prior: PriorFeatures, embedding_size: int, scores: np.ndarray, folds: np.ndarray
+    ) -> tuple[Self, OutOfFold]:
         """`folds` has a fold for each row with an emotion: the others teach intensity alone."""
-        centre, scale = _standardiser(reading.features, embedded)
-        features, totals = (reading.features - centre) * scale, scores.sum(axis=1)
-        felt = totals > 0
-        mixes = scores[felt] / totals[felt, None]
+        centre, scale = _fit_standardiser(prior.features, embedding_size)
+        features, totals = (prior.features - centre) * scale, scores.sum(axis=1)
+        has_emotion = totals > 0
+        mixes = scores[has_emotion] / totals[has_emotion, None]
 
         # A single emotion's head knows how texts differ, but not how common its label is here.
-        usual = reading.hints[felt].mean(axis=0) * [0, 1]
-        mix, validation = fit_mix(features[felt], reading.hints[felt] - usual, mixes, folds)
-        mix = mix._replace(offsets=mix.offsets - usual @ mix.trust)
-
-        inputs = np.column_stack([features, reading.intensity])
-        if np.ptp(totals) > 0.05 * totals.max():
-            strong = np.quantile(totals[felt], 0.95)  # not the highest: counts have long tails
-            lacking = (totals / strong).clip(max=1) - reading.intensity
-            ridge = RidgeCV(alphas=[0.1, 0.3, 1, 3, 10, 100]).fit(inputs, lacking)
-            intensity = np.append(ridge.coef_, ridge.intercept_)
-        else:  # percentages and single labels all have one total, which says nothing
-            intensity = np.zeros(inputs.shape[1] + 1)
-
-        covariance = covariance_given(features[felt])
-        own = variances(features[felt][folds >= 0], covariance)
-        doubts = _doubt(validation.predicted, own / (1 - own))  # as if each row were left out
-        error_scale = np.array(
-            rel_entr(validation.truth, validation.predicted).sum() / doubts.sum()
+        mean_logits = prior.logits[has_emotion].mean(axis=0) * [0, 1]
+        regression, validated = fit_blended_regression(
+            features[has_emotion], prior.logits[has_emotion] - mean_logits, mixes, folds
         )
-        return cls(centre, scale, *mix, intensity, covariance, error_scale), validation
+        offsets = regression.offsets - mean_logits @ regression.trust
+        regression = regression._replace(offsets=offsets)
 
-    def details(self, reading: Reading) -> Details:
-        features = (reading.features - self.centre) * self.scale
-        logits = Mix(self.offsets, self.trust, self.weights).logits(features, reading.hints)
-        mix, inputs = softmax(logits, axis=1), np.column_stack([features, reading.intensity])
+        covariance = update_covariance(features[has_emotion])
+        leverage = predict_variances(features[has_emotion][folds >= 0], covariance)
+        errors = _estimate_error(validated.predicted, leverage / (1 - leverage))  # leave-one-out
+        error_scale = np.array(rel_entr(validated.truth, validated.predicted).sum() / errors.sum())
+        intensity = _fit_intensity(features, prior.intensity, totals)
+        return cls(centre, scale, *regression, intensity, covariance, error_scale), validated
+
+    def predict(self, prior: PriorFeatures) -> Details:
+        features = (prior.features - self.centre) * self.scale
+        regression = SoftmaxRegression(self.offsets, self.trust, self.weights)
+        mix = softmax(regression.logits(features, prior.logits), axis=1)
+        inputs = np.column_stack([features, prior.intensity])
         return Details(
             mix,
-            (reading.intensity + inputs @ self.intensity[:-1] + self.intensity[-1]).clip(0, 1),
-            self.error_scale * _doubt(mix, variances(features, self.covariance)),
+            (prior.intensity + inputs @ self.intensity[:-1] + self.intensity[-1]).clip(0, 1),
+            self.error_scale * _estimate_error(mix, predict_variances(features, self.covariance)),
         )
 
 
-def _doubt(mix: np.ndarray, variance: np.ndarray) -> np.ndarray:
+def _fit_standardiser(features: np.ndarray, embedding_size: int) -> tuple[np.ndarray, np.ndarray]:
+    """A centre and a scale that give the embedding and the prior's outputs each their spread."""
+    spreads = settings.EMBEDDING_SPREAD, settings.PRIOR_OUTPUT_SPREAD
+    blocks = zip(np.split(features.var(axis=0), [embedding_size]), spreads, strict=True)
+    scales = [np.full(len(x), spread / max(x.sum() ** 0.5, 1e-3)) for x, spread in blocks]
+    return features.mean(axis=0), np.concatenate(scales)
+
+
+def _fit_intensity(features: np.ndarray, expected: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Ridge regression on what the prior's `expected` intensity misses of each row's total."""
+    inputs = np.column_stack([features, expected])
+    if np.ptp(totals) <= settings.MIN_RANGE_OF_TOTALS * totals.max():
+        return np.zeros(inputs.shape[1] + 1)
+    full = np.quantile(totals[totals > 0], settings.FULL_INTENSITY_QUANTILE)
+    residuals = (totals / full).clip(max=1) - expected
+    ridge = RidgeCV(alphas=settings.INTENSITY_PENALTIES).fit(inputs, residuals)
+    return np.append(ridge.coef_, ridge.intercept_)
+
+
+def _estimate_error(mix: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """Errors are large where the mix is undecided, and where the text is unlike those labelled."""
     return entr(mix).sum(axis=1) * np.sqrt(variance)

@@ -1,24 +1,26 @@
-"""A prior: what other corpora teach about emotion, as an adapter and heads for one encoder."""
+"""A prior: what other corpora teach about emotion, as a LoRA update and heads for one encoder."""
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 from scipy.special import expit, softmax
 
-from emodist.transfer.emotions import SIX
+from emodist.corpus.emotions import BASIC_EMOTIONS, FAMILIES, canonical_emotion
 
+PRESETS = ("small", "large", "multilingual", "fast")
 FOLDER = Path(__file__).with_name("priors")
 
 
 @dataclass(frozen=True, eq=False)
 class Prior:
     arrays: dict[str, np.ndarray]  # the heads' `weights` and `bias`, and the encoder's own
-    about: dict[str, Any]  # encoder, revision, fingerprint, english_only, heads, credits
+    metadata: dict[str, Any]  # encoder, revision, fingerprint, english_only, heads, credits
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -28,13 +30,53 @@ class Prior:
 
     @property
     def is_static(self) -> bool:
-        """Whether it has token vectors that replace the encoder, and not an adapter for it."""
+        """Whether it has static embeddings that replace the encoder, and no LoRA update for it."""
         return "tokens/vectors" in self.arrays
 
     def write(self, path: Path) -> None:
-        save_file(self.arrays, path, {"about": json.dumps(self.about)})
+        save_file(self.arrays, path, {"about": json.dumps(self.metadata)})
 
-    def heads(self, embeddings: np.ndarray) -> np.ndarray:
-        """A column for each of `about["heads"]`, from 0 to 1. The first six are a distribution."""
+    def apply_heads(self, embeddings: np.ndarray) -> np.ndarray:
+        """A column for each of `metadata["heads"]`, from 0 to 1. The first six sum to 1."""
         logits = embeddings @ self.arrays["weights"].T.astype(np.float64) + self.arrays["bias"]
-        return np.hstack([softmax(logits[:, : len(SIX)], axis=1), expit(logits[:, len(SIX) :])])
+        basic, others = np.hsplit(logits, [len(BASIC_EMOTIONS)])
+        return np.hstack([softmax(basic, axis=1), expit(others)])
+
+
+@cache
+def read_preset(name: str) -> Prior:
+    return Prior.read(FOLDER / f"{name}.safetensors")
+
+
+class PriorFeatures(NamedTuple):
+    """What the encoder and its prior make of some texts, before any label."""
+
+    features: np.ndarray  # (texts, embedding + heads)
+    logits: np.ndarray  # (texts, labels, 2)
+    intensity: np.ndarray  # (texts,)
+
+    @classmethod
+    def compute(cls, embeddings: np.ndarray, prior: Prior | None, labels: list[str]) -> Self:
+        count = len(embeddings)
+        if not prior:
+            return cls(embeddings.astype(float), np.zeros((count, len(labels), 2)), np.ones(count))
+        outputs, heads = prior.apply_heads(embeddings), prior.metadata["heads"]
+        features = np.hstack([embeddings, np.sqrt(outputs)])
+        logits = _match_labels_to_heads(labels, heads, outputs)
+        return cls(features, logits, outputs[:, heads.index("intensity")])
+
+
+def _match_labels_to_heads(labels: list[str], heads: list[str], outputs: np.ndarray) -> np.ndarray:
+    """Two pretrained logits for each of a user's labels, going by its name.
+
+    The first is from its family among the six emotions, the second from a head for that very
+    emotion. Each is 0 where the prior has no such head.
+    """
+    logits = np.zeros((len(outputs), len(labels), 2))
+    for column, name in enumerate(map(canonical_emotion, labels)):
+        if families := [i for i, x in enumerate(BASIC_EMOTIONS) if name in FAMILIES[x].split()]:
+            share = outputs[:, families].mean(axis=1)
+            logits[:, column, 0] = np.log(len(BASIC_EMOTIONS) * share + 1e-3)
+        if name not in BASIC_EMOTIONS and f"goemotions:{name}" in heads:
+            logits[:, column, 1] = np.log(outputs[:, heads.index(f"goemotions:{name}")] + 1e-4)
+    return logits

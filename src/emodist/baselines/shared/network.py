@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from emodist.baselines.shared.on_features import OnFeatures
-from emodist.meta.seeds import Stream
+from emodist.seeds import Stream
 
 EPOCHS = 100  # of one batch each
 

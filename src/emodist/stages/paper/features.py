@@ -1,15 +1,15 @@
 """Sentence vectors that need no labels. Every table reads them from here."""
 
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
-from emodist.text.features import embed
+from emodist.stages.params import Params, run_stage
+from emodist.text.features import embed_corpus
 
 
 def main(params: Params, corpus: str, name: str) -> None:
     data = Artifacts(corpus)
-    texts = data.texts().tolist()
-    data.save_arrays(f"features/{name}", matrix=embed(params["paper"]["features"][name], texts))
+    texts = data.load_texts().tolist()
+    data.save_arrays(f"features/{name}", matrix=embed_corpus(params.paper.features[name], texts))
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -2,46 +2,45 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import normalize
 
 from emodist.evaluation.splits import Split
-from emodist.meta.embeddings import TensorEmbeddings, by_cosine, random_directions
-from emodist.meta.tasks import nearest
+from emodist.meta.cp import TensorEmbeddings
+from emodist.meta.model import EDLMeta
+from emodist.meta.tasks import find_neighbours
+from emodist.seeds import Stream
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
-from emodist.stages.fitting import cores_for, predict_splits
-from emodist.stages.meta_estimators import MetaEstimators
+from emodist.stages.methods import PipelineMethod
+from emodist.stages.params import Params, run_stage
 from emodist.text.vectors import WordTable
 
 
 def main(params: Params, corpus: str, kind: str) -> None:
-    data = Artifacts(corpus)
-    texts, truth, splits = data.texts().to_numpy(), data.distributions().to_numpy(), data.splits()
+    data, k = Artifacts(corpus), params.tasks.neighbours
+    texts, splits = data.load_texts().tolist(), data.load_splits()
 
     def embed(split: Split) -> np.ndarray:
-        if kind == "random":
-            return random_directions(len(texts), split.seed)
         if kind == "labelled_tensor":
-            settings = params["tensor"] | params["decompose"]
-            return TensorEmbeddings.of(list(texts[split.labelled]), **settings)(list(texts))
-        return by_cosine(data.arrays(f"features/{kind}")["matrix"])
+            settings = dict(params.tensor) | dict(params.decompose)
+            labelled = [texts[row] for row in split.labelled]
+            return TensorEmbeddings.from_corpus(labelled, **settings)(texts)
+        # At unit length, the nearest vectors are those with the highest cosine.
+        if kind == "random":
+            return normalize(Stream.DIRECTIONS.generator(split.seed).normal(size=(len(texts), 64)))
+        return normalize(data.load_arrays(f"features/{kind}")["matrix"])
 
-    points, meta = {split.seed: embed(split) for split in splits}, MetaEstimators(params, data)
-    predictions = predict_splits(
-        data,
-        f"{kind} neighbours",
-        splits,
-        lambda split: meta(split, features=WordTable.of(list(texts), points[split.seed]).lookup),
-        cores_for(params["device"]),
+    points, truth = {x.seed: embed(x) for x in splits}, data.load_distributions().to_numpy()
+    predictions = PipelineMethod(params, data, "edl_meta", EDLMeta).fit_predict(
+        splits, lambda split: {"features": WordTable.from_words(texts, points[split.seed]).lookup}
     )
-    k = params["tasks"]["neighbours"]
     means = [
-        truth[labelled][nearest(points[seed][labelled], points[seed][test], k)].mean(axis=1)
+        truth[labelled][find_neighbours(points[seed][labelled], points[seed][test], k)].mean(axis=1)
         for seed, labelled, test in splits
     ]
-    found = {f"meta_with_{kind}": predictions, f"mean_of_{kind}": means}
-    scores = [data.scores(name, splits, each) for name, each in found.items()]
+    variants = {f"meta_with_{kind}": predictions, f"mean_of_{kind}": means}
+    scores = [data.score_predictions(name, splits, each) for name, each in variants.items()]
     data.save_table(f"results/neighbours/{kind}", pd.concat(scores))
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

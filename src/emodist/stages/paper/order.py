@@ -1,20 +1,19 @@
 """EDL-Meta with the other order of meta-gradient."""
 
-from functools import partial
-
+from emodist.meta.model import EDLMeta
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.common import Params, run
-from emodist.stages.fitting import cores_for, predict_splits
-from emodist.stages.meta_estimators import MetaEstimators
+from emodist.stages.methods import PipelineMethod
+from emodist.stages.params import Params, run_stage
 
 
 def main(params: Params, corpus: str) -> None:
-    data, order = Artifacts(corpus), 3 - params["meta_train"]["order"]
-    name, splits = f"meta_order_{order}", data.splits()
-    build = partial(MetaEstimators(params, data), order=order)
-    predictions = predict_splits(data, name, splits, build, cores_for(params["device"]))
-    data.save_table("results/order", data.scores(name, splits, predictions))
+    data, order = Artifacts(corpus), 3 - params.meta_train.order
+    splits, method = data.load_splits(), PipelineMethod(params, data, "edl_meta", EDLMeta)
+    predictions = method.fit_predict(splits, lambda split: {"order": order})
+    data.save_table(
+        "results/order", data.score_predictions(f"meta_order_{order}", splits, predictions)
+    )
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -8,11 +8,10 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 
-from emodist.style.words import folded, is_plain, is_stop_word, words_of
+from emodist.style.infill.settings import LEXICON_PENALTY, MIN_WORD_COUNT, TRUSTED_EFFECT
+from emodist.style.words import find_words, fold_case, is_plain, is_stop_word
 
-_MIN_COUNT, _MAX_WORDS = 3, 10_000  # of a corpus's own words
-_RIDGE = 10  # after about so many sentences, a word's use counts for more than the word alone
-_PLAIN_EFFECT = 0.6
+_MAX_WORDS = 10_000  # of a corpus's own
 
 
 class Lexicon:
@@ -23,20 +22,24 @@ class Lexicon:
         self.rows = {word: row for row, word in enumerate(words)}
 
     @classmethod
-    def learn(
+    def fit(
         cls,
         texts: list[str],
         styles: np.ndarray,
         common: Iterable[str],
         style_of: Callable[[list[str]], np.ndarray],
     ) -> Self:
-        """Regress `styles` on the words, starting from the style that each word has on its own.
+        """Ridge regression of `styles` on the words, from the style that each has on its own.
 
         So a few dozen `texts` are enough to place the language's `common` words too.
         """
-        counts = Counter(x for text in texts for x in words_of(text) if x.islower() and is_plain(x))
-        own = [folded(x) for x, count in counts.most_common(_MAX_WORDS) if count >= _MIN_COUNT]
-        words = sorted({*own, *common, "i"})
+        counts = Counter(
+            x for text in texts for x in find_words(text) if x.islower() and is_plain(x)
+        )
+        frequent = [
+            fold_case(x) for x, count in counts.most_common(_MAX_WORDS) if count >= MIN_WORD_COUNT
+        ]
+        words = sorted({*frequent, *common, "i"})
         styles = styles - styles.mean(0)
         unit = max(np.linalg.norm(styles, axis=1).mean(), 1e-9)
 
@@ -48,10 +51,14 @@ class Lexicon:
         stops = np.array([[is_stop_word(word)] for word in words])
         start = np.where(stops, 0, alone * emotional / 2)
 
-        bag = CountVectorizer(analyzer=lambda x: words_of(folded(x)), vocabulary=words, binary=True)
+        bag = CountVectorizer(
+            analyzer=lambda x: find_words(fold_case(x)), vocabulary=words, binary=True
+        )
         present = bag.transform(texts).astype(float)
-        effects = start + Ridge(_RIDGE).fit(present, styles / unit - present @ start).coef_.T
+        effects = (
+            start + Ridge(LEXICON_PENALTY).fit(present, styles / unit - present @ start).coef_.T
+        )
         # A weak effect of a word that is neutral alone is mostly that of its usual company.
-        plain = np.linalg.norm(effects, axis=1, keepdims=True) ** 2 / _PLAIN_EFFECT**2
-        trust = np.where(stops, 1, np.maximum(np.cbrt(emotional), plain).clip(max=1))
-        return cls(words, (effects * trust).astype(np.float32))
+        relative_size = np.linalg.norm(effects, axis=1, keepdims=True) ** 2 / TRUSTED_EFFECT**2
+        shrinkage = np.where(stops, 1, np.maximum(np.cbrt(emotional), relative_size).clip(max=1))
+        return cls(words, (effects * shrinkage).astype(np.float32))

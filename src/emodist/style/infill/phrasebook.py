@@ -48,7 +48,7 @@ _PATTERNS = [
 ]
 
 
-def sentences(count: int, rng: np.random.Generator) -> list[str]:
+def make_sentences(count: int, rng: np.random.Generator) -> list[str]:
     choices = {kind: words.split() for kind, words in _WORDS.items()} | {"thing": _THINGS}
     drawn = ({kind: rng.choice(words) for kind, words in choices.items()} for _ in range(count))
     return [re.sub(r"\ba(?= [aeiou])", "an", rng.choice(_PATTERNS).format(**x)) for x in drawn]

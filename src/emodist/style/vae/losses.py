@@ -1,40 +1,27 @@
 """Reconstruction, and the six terms that pull style and content apart."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional
 
-from emodist.style.training import Terms
-from emodist.style.vae.network import CONTENT, Network
+from emodist.style.training import LossTerms
+from emodist.style.vae.data import VAEBatch
+from emodist.style.vae.network import CONTENT_SIZE, VAENetwork
 
 # John et al.'s weights, beside a reconstruction loss that is a mean over the words.
 LABEL_FROM_STYLE, WORDS_FROM_CONTENT, WORDS_FROM_STYLE = 10, 3, 0.03
 
 
-class Batch(NamedTuple):
-    ids: Tensor  # (length, sentences)
-    labels: Tensor  # (sentences, labels): mixes, weighted to balance the labels; 0 if unlabelled
-    topics: Tensor  # (sentences, topic words): each one's share of those in the sentence
-
-
-def kl_share(schedule: str, progress: float) -> float:
-    """How much of its weight the KL has, at a `progress` from 0 to 1."""
-    phase = {"constant": 1, "linear": progress, "cyclic": 4 * progress % 1}[schedule]
-    return min(1, 2 * phase)
-
-
-def kl_from_prior(mean: Tensor, log_variance: Tensor) -> Tensor:
+def compute_kl_from_prior(mean: Tensor, log_variance: Tensor) -> Tensor:
     """For each dimension, the mean over the sentences."""
     return (mean**2 + log_variance.exp() - log_variance - 1).mean(0) / 2
 
 
-def dependence(content: Tensor, labels: Tensor) -> Tensor:
-    """How far apart the labels' content vectors lie: a maximum mean discrepancy, unbiased.
+def compute_mmd(content: Tensor, labels: Tensor) -> Tensor:
+    """The maximum mean discrepancy between the labels' content vectors, unbiased.
 
-    It has no weights to outwit, and its kernel sees more than the means.
+    Unlike an adversary, it has no weights that the encoder could outwit.
     """
     weights = labels.sum(1, keepdim=True)
     shares = labels.sum(0) / weights.sum().clamp(min=1e-6)
@@ -48,17 +35,17 @@ def dependence(content: Tensor, labels: Tensor) -> Tensor:
         return (kernel * (pairs - pairs.diag().diag_embed())).sum()
 
 
-class Losses(nn.Module):
-    """The heads that only training needs."""
+class VAELoss(nn.Module):
+    """The ELBO, and John et al.'s multi-task and adversarial losses, with the heads they need."""
 
-    def __init__(self, network: Network, topics: int, adversary: str, weight: float) -> None:
+    def __init__(self, network: VAENetwork, bag_size: int, adversary: str, weight: float) -> None:
         super().__init__()
         self.network, self.adversary, self.weight = network, adversary, weight
-        self.words_from_content = nn.Linear(CONTENT, topics)
-        self.words_from_style = nn.Linear(network.sizes[0], topics)
-        self.label_from_content = nn.Linear(CONTENT, network.shape.labels)
+        self.words_from_content = nn.Linear(CONTENT_SIZE, bag_size)
+        self.words_from_style = nn.Linear(network.sizes[0], bag_size)
+        self.label_from_content = nn.Linear(CONTENT_SIZE, network.shape.labels)
 
-    def forward(self, batch: Batch, kl_weight: float, dropout: float) -> Terms:
+    def forward(self, batch: VAEBatch, kl_weight: float, dropout: float) -> LossTerms:
         network = self.network
         mean, log_variance = network.encode(batch.ids, dropout)
         codes = mean + torch.randn_like(mean) * (log_variance / 2).exp()
@@ -66,36 +53,39 @@ class Losses(nn.Module):
         logits = network.output(network.states(batch.ids, codes, dropout))
         reconstruction = functional.cross_entropy(logits.flatten(0, 1), batch.ids.flatten())
         kl_style, kl_content = map(
-            torch.sum, kl_from_prior(mean, log_variance).split(network.sizes)
+            torch.sum, compute_kl_from_prior(mean, log_variance).split(network.sizes)
         )
 
         # Each adversary learns from a detached vector, and the encoder faces a frozen adversary.
         heads = {
             "label_from_style": (network.label_logits(style), batch.labels),
-            "words_from_content": (self.words_from_content(content), batch.topics),
+            "words_from_content": (self.words_from_content(content), batch.bag_of_words),
             "label_from_content": (self.label_from_content(content.detach()), batch.labels),
-            "words_from_style": (self.words_from_style(style.detach()), batch.topics),
+            "words_from_style": (self.words_from_style(style.detach()), batch.bag_of_words),
         }
         terms = {name: functional.cross_entropy(*pair) for name, pair in heads.items()}
         if self.adversary == "kernel":
-            leak = dependence(mean[:, -CONTENT:], batch.labels)
+            leak = compute_mmd(mean[:, -CONTENT_SIZE:], batch.labels)
         else:
-            leak = self._against(self.label_from_content, content, batch.labels)
+            leak = self._compute_adversarial_loss(self.label_from_content, content, batch.labels)
         loss = (
             reconstruction
             + kl_weight * (kl_style + kl_content)
             + LABEL_FROM_STYLE * terms["label_from_style"]
             + WORDS_FROM_CONTENT * terms["words_from_content"]
             + self.weight * leak
-            + WORDS_FROM_STYLE * self._against(self.words_from_style, style, batch.topics)
+            + WORDS_FROM_STYLE
+            * self._compute_adversarial_loss(self.words_from_style, style, batch.bag_of_words)
             + terms["label_from_content"]
             + terms["words_from_style"]
         )
         elbo = -(reconstruction * len(batch.ids) + kl_style + kl_content)
         return terms | {"loss": loss, "elbo": elbo, "kl_style": kl_style, "kl_content": kl_content}
 
-    def _against(self, adversary: nn.Module, vectors: Tensor, truth: Tensor) -> Tensor:
-        """The thesis wants the adversary wrong, without limit. John et al. want it unsure."""
+    def _compute_adversarial_loss(
+        self, adversary: nn.Module, vectors: Tensor, truth: Tensor
+    ) -> Tensor:
+        """The thesis maximises the adversary's cross-entropy, and John et al. its entropy."""
         frozen = {name: x.detach() for name, x in adversary.named_parameters()}
         logits = functional_call(adversary, frozen, vectors).float()
         wanted = truth if self.adversary == "subtract" else logits.softmax(1)

@@ -1,63 +1,130 @@
 """`StyleVAE`: the reproduction, with each of the thesis's choices as a setting."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
-from emodist import storage
 from emodist.hardware import pick_device
-from emodist.style.erasure import erasure
-from emodist.style.limits import require_sentences
+from emodist.schedules import kl_annealing_factor
+from emodist.settings import (
+    Device,
+    Dropout,
+    Flag,
+    LearningRate,
+    OptionalLocation,
+    PositiveCount,
+    RandomState,
+    Share,
+    Steps,
+    Weight,
+    one_of,
+    whole_number,
+)
+from emodist.storage import Arrays, Metadata
+from emodist.style.erasure import fit_leace
 from emodist.style.rewriter import Encoding, Rewriter
-from emodist.style.training import Checkpoint, Terms, train
-from emodist.style.vae.lessons import Lessons
-from emodist.style.vae.losses import Losses, kl_share
-from emodist.style.vae.network import CONTENT, EMBEDDING, Network, Shape
-from emodist.style.vae.vocabulary import RARE, Vocabulary
-from emodist.text.sources import DEFAULT_VECTORS, VectorSource, open_vectors
+from emodist.style.training import Checkpoint, LossTerms, train
+from emodist.style.vae.data import RARE, BatchSampler, Vocabulary
+from emodist.style.vae.losses import VAELoss
+from emodist.style.vae.network import CONTENT_SIZE, EMBEDDING_SIZE, Architecture, VAENetwork
+from emodist.style.words import require_sentences
+from emodist.text.vector_sources import DEFAULT_VECTORS, VectorSource, open_vectors
 
 _WORDS_AT_ONCE = 1 << 13
-_REACH = 1.5  # a rewrite aims past a label's centre, to outweigh what leaks from the content
+_EXTRAPOLATION = (
+    1.5  # a rewrite aims past a label's centre, to outweigh what leaks from the content
+)
 _EPOCHS, _MIN_STEPS, _MAX_STEPS = 20, 300, 20_000
 
 
 class StyleVAE(Rewriter):
-    """A GRU autoencoder whose decoder reads only a style vector and a content vector.
+    """A GRU variational autoencoder that disentangles style from content (John et al. 2019).
 
-    docs/style.md describes the settings.
+    Its decoder reads only a style vector and a content vector. Its rewrites are seldom good
+    English: it is here to reproduce the thesis, and `StyleModel` is the one to use.
+
+    Parameters
+    ----------
+    vectors : str or path, default="intfloat/e5-small-v2"
+        The word vectors to start from: a word2vec or GloVe file, a name in gensim's downloader,
+        or a sentence encoder.
+    steps : int, optional
+        Of training. By default 20 epochs, from 300 to 20,000 steps.
+    batch_size : int, default=128
+    learning_rate : float, default=0.003
+        Of Adam. It falls to 0 over the second half.
+    hidden : int, default=256
+        The size of a GRU's state.
+    encoder_layers, decoder_layers : int, default=1
+    dropout : float, default=0.1
+    vocabulary : int, default=4000
+        The most frequent words. Any other passes through as a placeholder.
+    keep_stop_words : bool, default=True
+        False drops them and punctuation, as the thesis does.
+    style_per_label : bool, default=False
+        Whether each label has 8 numbers of the style vector to itself, or all share 8.
+    adversary : {"kernel", "subtract", "entropy"}, default="kernel"
+        What keeps the label out of the content: the maximum mean discrepancy between the labels,
+        a classifier's cross-entropy, or its entropy.
+    adversary_weight : float, default=30
+        About 1 suits "subtract" and "entropy".
+    erase : bool, default=True
+        Whether to fold linear concept erasure (LEACE) into the encoder after training.
+    kl_schedule : {"linear", "constant", "cyclic"}, default="linear"
+    kl_weight : float, default=0.003
+    strength : float, default=1.0
+        How far a rewrite goes for its target. It can be set after `fit`.
+    checkpoint : str or path, optional
+        A file that lets an interrupted `fit` go on. It is deleted at the end.
+    device : str, default="auto"
+        "auto", "cpu", "cuda" or "cuda:N".
+    random_state : int or None, default=0
+
+    Attributes
+    ----------
+    labels_ : list of str, of length n_labels
+    history_ : DataFrame of shape (steps, n_terms)
+        Each term of the loss at each step.
+
+    Examples
+    --------
+    >>> from emodist import StyleVAE
+    >>> from emodist.corpus import sample
+    >>> table = sample.read()[:30]
+    >>> model = StyleVAE(steps=5).fit(table["text"], table.drop(columns=["id", "text"]))
+    >>> model.encode(["We won the cup"]).content.shape
+    (1, 128)
     """
 
-    movable = ()
+    method = "style_vae"
 
     def __init__(
         self,
         vectors: VectorSource = DEFAULT_VECTORS,
         *,
-        steps: int | None = None,
-        batch_size: int = 128,
-        learning_rate: float = 0.003,
-        hidden: int = 256,
-        encoder_layers: int = 1,
-        decoder_layers: int = 1,
-        dropout: float = 0.1,
-        vocabulary: int = 4000,
-        keep_stop_words: bool = True,
-        style_per_label: bool = False,
-        adversary: str = "kernel",
-        adversary_weight: float = 30,
-        erase: bool = True,
-        kl_schedule: str = "linear",
-        kl_weight: float = 0.003,
-        strength: float = 1.0,
-        checkpoint: str | os.PathLike[str] | None = None,
-        device: str = "auto",
-        random_state: int | None = 0,
+        steps: Steps = None,
+        batch_size: PositiveCount = 128,
+        learning_rate: LearningRate = 0.003,
+        hidden: Annotated[int, whole_number(1, 4096)] = 256,
+        encoder_layers: Annotated[int, whole_number(1, 16)] = 1,
+        decoder_layers: Annotated[int, whole_number(1, 16)] = 1,
+        dropout: Dropout = 0.1,
+        vocabulary: PositiveCount = 4000,
+        keep_stop_words: Flag = True,
+        style_per_label: Flag = False,
+        adversary: Annotated[str, one_of("subtract", "entropy", "kernel")] = "kernel",
+        adversary_weight: Weight = 30,
+        erase: Flag = True,
+        kl_schedule: Annotated[str, one_of("linear", "constant", "cyclic")] = "linear",
+        kl_weight: Share = 0.003,
+        strength: Weight = 1.0,
+        checkpoint: OptionalLocation = None,
+        device: Device = "auto",
+        random_state: RandomState = 0,
     ) -> None:
         self.vectors = vectors
         self.steps = steps
@@ -89,21 +156,23 @@ class StyleVAE(Rewriter):
         checkpoint: Checkpoint | None,
     ) -> None:
         everything, device = texts + unlabelled, pick_device(self.device)
-        self.vocabulary_ = Vocabulary.of(everything, self.vocabulary, self.keep_stop_words)
-        lessons = Lessons(self.vocabulary_, everything, mixes.to_numpy())
-        self.network_ = self._network(mixes.shape[1])
+        self.vocabulary_ = Vocabulary.from_texts(everything, self.vocabulary, self.keep_stop_words)
+        sampler = BatchSampler(self.vocabulary_, everything, mixes.to_numpy())
+        self.network_ = self._make_network(mixes.shape[1])
         vectors = open_vectors(self.vectors).lookup(self.vocabulary_.words)
-        _start_from(self.network_.embedding.weight.data, torch.tensor(vectors, dtype=torch.float32))
-        losses = Losses(self.network_, lessons.topics, self.adversary, self.adversary_weight)
+        _initialise_embedding(
+            self.network_.embedding.weight.data, torch.tensor(vectors, dtype=torch.float32)
+        )
+        losses = VAELoss(self.network_, sampler.bag_size, self.adversary, self.adversary_weight)
         wanted = _EPOCHS * len(everything) // self.batch_size
         steps = self.steps or min(max(wanted, _MIN_STEPS), _MAX_STEPS)
 
-        def terms_at(step: int, rng: np.random.Generator) -> Terms:
-            kl_weight = self.kl_weight * kl_share(self.kl_schedule, step / steps)
-            return losses(lessons.deal(self.batch_size, rng, device), kl_weight, self.dropout)
+        def compute_losses(step: int, rng: np.random.Generator) -> LossTerms:
+            kl_weight = self.kl_weight * kl_annealing_factor(self.kl_schedule, step / steps)
+            return losses(sampler.draw(self.batch_size, rng, device), kl_weight, self.dropout)
 
         self.history_ = train(
-            terms_at,
+            compute_losses,
             list(losses.to(device).parameters()),
             steps=steps,
             learning_rate=self.learning_rate,
@@ -113,23 +182,25 @@ class StyleVAE(Rewriter):
         style, content = self._encode(texts)
         if self.erase:
             centre = content.mean(0, dtype=float)
-            self.network_.map_content(centre, erasure(content - centre, mixes.to_numpy(), CONTENT))
+            self.network_.map_content(
+                centre, fit_leace(content - centre, mixes.to_numpy(), CONTENT_SIZE)
+            )
         # Cubed, so that a label's centre is that of its clear cases, even among mixed texts.
         clear = mixes.to_numpy() ** 3
         centres = (clear / clear.sum(0)).T @ style
         self.network_.centres.copy_(torch.tensor(centres))
 
-    def _network(self, labels: int) -> Network:
+    def _make_network(self, labels: int) -> VAENetwork:
         layers = self.encoder_layers, self.decoder_layers
         words = len(self.vocabulary_.words)
-        return Network(Shape(words, labels, self.hidden, *layers, self.style_per_label))
+        return VAENetwork(Architecture(words, labels, self.hidden, *layers, self.style_per_label))
 
-    def _sizes(self) -> tuple[int, int]:
+    def _get_sizes(self) -> tuple[int, int]:
         style, content = self.network_.sizes
         return style, content
 
-    def _batches(self, texts: list[str]) -> Iterator[tuple[np.ndarray, Tensor]]:
-        ids = [self.vocabulary_.read(text).ids for text in texts]
+    def _batch_by_length(self, texts: list[str]) -> Iterator[tuple[np.ndarray, Tensor]]:
+        ids = [self.vocabulary_.encode(text).ids for text in texts]
         lengths = np.array([*map(len, ids)])
         for length in np.unique(lengths):
             same = np.flatnonzero(lengths == length)
@@ -138,10 +209,10 @@ class StyleVAE(Rewriter):
 
     @torch.no_grad()
     def _encode(self, texts: list[str]) -> Encoding:
-        codes = np.zeros((len(texts), sum(self._sizes())), np.float32)
-        for rows, ids in self._batches(texts):
+        codes = np.zeros((len(texts), sum(self._get_sizes())), np.float32)
+        for rows, ids in self._batch_by_length(texts):
             codes[rows] = self.network_.encode(ids)[0].cpu().numpy()
-        return Encoding(*np.hsplit(codes, self._sizes()[:1]))
+        return Encoding(*np.hsplit(codes, self._get_sizes()[:1]))
 
     @torch.no_grad()
     def _predict(self, texts: list[str]) -> np.ndarray:
@@ -151,50 +222,47 @@ class StyleVAE(Rewriter):
 
     def _rewrite(self, texts: list[str], target: np.ndarray) -> list[str]:
         centres = self.network_.centres
-        wanted = centres.mean(0).lerp(centres.new_tensor(target) @ centres, _REACH * self.strength)
-        return self._decoded(texts, wanted)
+        wanted = centres.mean(0).lerp(
+            centres.new_tensor(target) @ centres, _EXTRAPOLATION * self.strength
+        )
+        return self._decode(texts, wanted)
 
     def _reconstruct(self, texts: list[str]) -> list[str]:
-        return self._decoded(texts, None)
+        return self._decode(texts, None)
 
     @torch.no_grad()
-    def _decoded(self, texts: list[str], style: Tensor | None) -> list[str]:
-        found = list(texts)
-        for rows, ids in self._batches(texts):
+    def _decode(self, texts: list[str], style: Tensor | None) -> list[str]:
+        decoded = list(texts)
+        for rows, ids in self._batch_by_length(texts):
             codes = self.network_.encode(ids)[0]
             if style is not None:
                 codes[:, : len(style)] = style
             written = self.network_.generate(codes, (ids == RARE).sum(0), len(ids) + 5)
             for row, words in zip(rows, written.tolist(), strict=True):
-                found[row] = self.vocabulary_.write(words, texts[row])
-        return found
+                decoded[row] = self.vocabulary_.decode(words, texts[row])
+        return decoded
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """The folder holds the network and its vocabulary, and needs nothing else."""
-        self._require_fitted()
-        about = {"labels": self.labels_, "settings": self._settings()}
-        arrays = {
-            "network": {name: x.cpu().numpy() for name, x in self.network_.state_dict().items()},
-            "history": {str(name): x for name, x in self.history_.astype("float32").items()},
-        }
-        storage.write(Path(folder), "style_vae", about | {"words": self.vocabulary_.words}, arrays)
+    def _export(self) -> tuple[Metadata, Arrays]:
+        """With the network and its vocabulary, so that it needs nothing else."""
+        metadata, arrays = super()._export()
+        network = {name: x.cpu().numpy() for name, x in self.network_.state_dict().items()}
+        return metadata | {"words": self.vocabulary_.words}, arrays | {"network": network}
 
     @classmethod
-    def _restore(cls, about: storage.About, arrays: storage.Arrays, device: str) -> Self:
-        self = cls(**about["settings"], device=device)
-        self.labels_, self.history_ = about["labels"], pd.DataFrame(arrays["history"])
-        self.vocabulary_ = Vocabulary(about["words"], self.keep_stop_words)
+    def _restore(cls, metadata: Metadata, arrays: Arrays, device: str, **moved: Any) -> Self:
+        self = super()._restore(metadata, arrays, device)
+        self.vocabulary_ = Vocabulary(metadata["words"], self.keep_stop_words)
         with torch.device("meta"):
-            network = self._network(len(self.labels_))
+            network = self._make_network(len(self.labels_))
         weights = {name: torch.tensor(x) for name, x in arrays["network"].items()}
         network.load_state_dict(weights, assign=True)
         self.network_ = network.to(pick_device(device))
         return self
 
 
-def _start_from(embedding: Tensor, vectors: Tensor) -> None:
+def _initialise_embedding(embedding: Tensor, vectors: Tensor) -> None:
     """The words that have vectors get their principal components. The others stay random."""
     if (known := vectors.any(1)).sum() > 1:
         centred = vectors[known] - vectors[known].mean(0)
-        reduced = centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:EMBEDDING].T
+        reduced = centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:EMBEDDING_SIZE].T
         embedding[known, : reduced.shape[1]] = reduced / reduced.std().clamp(min=1e-9)

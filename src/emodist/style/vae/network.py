@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from emodist.style.vae.vocabulary import END, RARE
+from emodist.style.vae.data import END, RARE
 
-STYLE, CONTENT, EMBEDDING = 8, 128, 100
+STYLE_SIZE, CONTENT_SIZE, EMBEDDING_SIZE = 8, 128, 100
 
 
-class Shape(NamedTuple):
+class Architecture(NamedTuple):
     words: int
     labels: int
     hidden: int
@@ -20,23 +20,26 @@ class Shape(NamedTuple):
     style_per_label: bool
 
 
-class Network(nn.Module):
+class VAENetwork(nn.Module):
     """A code is a style vector followed by a content vector."""
 
     centres: Tensor  # (labels, style): each label's mean style vector
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.shape, hidden = shape, shape.hidden
-        self.sizes = [STYLE * shape.labels if shape.style_per_label else STYLE, CONTENT]
+        self.sizes = [
+            STYLE_SIZE * shape.labels if shape.style_per_label else STYLE_SIZE,
+            CONTENT_SIZE,
+        ]
         code = sum(self.sizes)
-        self.embedding = nn.Embedding(shape.words, EMBEDDING)
-        self.encoder = nn.GRU(EMBEDDING, hidden, shape.encoder_layers, bidirectional=True)
+        self.embedding = nn.Embedding(shape.words, EMBEDDING_SIZE)
+        self.encoder = nn.GRU(EMBEDDING_SIZE, hidden, shape.encoder_layers, bidirectional=True)
         self.posterior = nn.Linear(2 * hidden, 2 * code)
         self.start = nn.Linear(code, hidden)
-        self.decoder = nn.GRU(EMBEDDING + code, hidden, shape.decoder_layers)
+        self.decoder = nn.GRU(EMBEDDING_SIZE + code, hidden, shape.decoder_layers)
         self.output = nn.Linear(hidden, shape.words)
-        self.label_head = nn.Linear(STYLE, shape.labels)
+        self.label_head = nn.Linear(STYLE_SIZE, shape.labels)
         self.register_buffer("centres", torch.zeros(shape.labels, self.sizes[0]))
         # Noise as wide as the prior would drown the means before they have grown.
         nn.init.constant_(self.posterior.bias[code:], -5)
@@ -58,7 +61,7 @@ class Network(nn.Module):
 
     def label_logits(self, style: Tensor) -> Tensor:
         """With a style vector for each label, a label reads only its own."""
-        blocks = style.unflatten(1, (-1, STYLE))
+        blocks = style.unflatten(1, (-1, STYLE_SIZE))
         return (blocks * self.label_head.weight).sum(2) + self.label_head.bias
 
     def states(self, ids: Tensor, codes: Tensor, dropout: float = 0) -> Tensor:
@@ -69,18 +72,18 @@ class Network(nn.Module):
 
     def generate(self, codes: Tensor, rare: Tensor, limit: int) -> Tensor:
         """Greedily: (sentences, length). Each has room for its number of `rare` words alone."""
-        state, found = self._first_state(codes), [torch.full_like(rare, END)]
+        state, written = self._first_state(codes), [torch.full_like(rare, END)]
         ended = torch.zeros_like(rare, dtype=torch.bool)
-        while len(found) <= limit and not ended.all():
-            inputs = torch.cat([self.embedding(found[-1]), codes], 1)
+        while len(written) <= limit and not ended.all():
+            inputs = torch.cat([self.embedding(written[-1]), codes], 1)
             top, state = self.decoder(inputs[None], state)
             logits = self.output(top[0])
             logits[:, RARE].masked_fill_(rare == 0, -torch.inf)
-            if len(found) == 1:  # a sentence has a word
+            if len(written) == 1:  # a sentence has a word
                 logits[:, END] = -torch.inf
-            found.append(logits.argmax(1).masked_fill(ended, END))
-            ended, rare = found[-1] == END, rare - (found[-1] == RARE).long()
-        return torch.stack(found[1:], 1)
+            written.append(logits.argmax(1).masked_fill(ended, END))
+            ended, rare = written[-1] == END, rare - (written[-1] == RARE).long()
+        return torch.stack(written[1:], 1)
 
     def _first_state(self, codes: Tensor) -> Tensor:
         return self.start(codes).float().tanh().repeat(self.shape.decoder_layers, 1, 1)

@@ -1,0 +1,60 @@
+"""Open a saved model of any kind."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from emodist.storage import Storable, read_metadata, reporting_damage
+
+if TYPE_CHECKING:
+    from emodist.estimator import Estimator
+
+
+def load(folder: str | os.PathLike[str], **changes: Any) -> "Estimator":
+    """Open a model that `save` or `emodist fit` wrote.
+
+    Parameters
+    ----------
+    folder : str or path
+    **changes
+        `device`, or the new place of a pretrained part that has moved: `encoder`, `vectors`,
+        `writer` or `proofreader`.
+
+    Returns
+    -------
+    EmotionModel, EDLMeta, StyleModel or StyleVAE
+        The fitted model.
+
+    Examples
+    --------
+    >>> from emodist import EmotionModel, load
+    >>> EmotionModel.pretrained("fast").save("model")
+    >>> load("model", device="cpu").labels_
+    ['anger', 'disgust', 'fear', 'joy', 'sadness', 'surprise']
+    """
+    folder = Path(folder)
+    with reporting_damage(folder):
+        kind: Any = _import_class(read_metadata(folder)["method"])
+    return kind.load_saved(folder, **changes)
+
+
+def _import_class(method: str) -> type[Storable]:
+    """Only the one that is needed: all but the first import torch, which takes seconds."""
+    match method:
+        case "transfer":
+            from emodist.transfer.model import EmotionModel
+
+            return EmotionModel
+        case "edl_meta":
+            from emodist.meta.model import EDLMeta
+
+            return EDLMeta
+        case "style":
+            from emodist.style.infill.model import StyleModel
+
+            return StyleModel
+        case "style_vae":
+            from emodist.style.vae.model import StyleVAE
+
+            return StyleVAE
+    raise ValueError(f"{method!r} is not a kind of model")

@@ -1,0 +1,112 @@
+"""Open word vectors: a file, a name in gensim's downloader, or a sentence encoder.
+
+gensim and torch each take seconds to import, so only the source that needs one imports it.
+"""
+
+import logging
+import os
+import re
+import sys
+import zlib
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from emodist.errors import InputError
+from emodist.settings import Expect, NameOrPath
+from emodist.text.vectors import WordTable, WordVectors
+
+VectorSource = Annotated[
+    NameOrPath | WordVectors, Expect("a file, a sentence encoder or a name in gensim's downloader")
+]
+
+DEFAULT_VECTORS = "intfloat/e5-small-v2"
+_MODEL_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
+_FILE_SUFFIXES = {".bin", ".txt", ".vec", ".gz", ".bz2"}
+_HEADER = re.compile(rb"\s*\d+\s+\d+\s*")
+_TEXT_ROW = re.compile(rb"\S+( [-+.\deE]+){2,}\s*")
+_REFERENCE_WORDS = 256
+_NORM = 3.0  # about that of Google News word2vec, for which the paper set its learning rates
+
+
+def open_vectors(source: VectorSource) -> WordVectors:
+    """Open a vector file, a sentence encoder (`owner/name` or a folder) or a gensim model name."""
+    if isinstance(source, WordVectors):
+        return source
+    path = Path(source).expanduser()
+    is_name = _MODEL_NAME.fullmatch(os.fspath(source)) and path.suffix not in _FILE_SUFFIXES
+    if not is_name and not path.exists():
+        raise InputError(f"The word-vector file {path} does not exist.")
+    if path.is_dir() or (len(path.parts) == 2 and not path.is_file()):
+        return EncoderVectors(path.as_posix())
+    return read_vector_file(path if path.is_file() else download_vector_file(path.name))
+
+
+def read_vector_file(path: Path) -> WordTable:
+    """Read word2vec binary, word2vec text or GloVe text, gzipped or not."""
+    from gensim import utils
+    from gensim.models import KeyedVectors
+
+    try:
+        with utils.open(str(path), "rb") as file:
+            first, second = file.readline(1 << 20), file.readline(1 << 20)
+        has_header = bool(_HEADER.fullmatch(first))
+        if not has_header and not _TEXT_ROW.fullmatch(first):
+            raise ValueError("its first line is neither a header nor a vector")
+        loaded = KeyedVectors.load_word2vec_format(
+            str(path),
+            binary=has_header and not _TEXT_ROW.fullmatch(second),
+            no_header=not has_header,
+            unicode_errors="replace",  # the original word2vec cuts long words inside a character
+        )
+    except (OSError, EOFError, ValueError, MemoryError, zlib.error) as error:
+        raise InputError(f"Cannot read {path} as word2vec or GloVe vectors: {error}") from error
+    if not len(loaded) or not np.isfinite(loaded.vectors.sum()):
+        raise InputError(f"{path} holds no vectors, or values that are not finite.")
+    return WordTable(loaded.key_to_index, loaded.vectors)
+
+
+def download_vector_file(name: str) -> Path:
+    """The file of a model in gensim's downloader, fetched on first use."""
+    from gensim import downloader
+
+    logger = logging.getLogger(downloader.__name__)
+    was_disabled, logger.disabled = logger.disabled, True  # offline, it logs a traceback
+    try:
+        with redirect_stdout(sys.stderr):  # its progress bar
+            return Path(downloader.load(name, return_path=True))
+    except Exception as error:  # a bad checksum is raised as a bare Exception
+        raise InputError(
+            f"The word vectors {name!r} are not a file, and gensim's downloader "
+            f"could not get them: {error}"
+        ) from error
+    finally:
+        logger.disabled = was_disabled
+
+
+class EncoderVectors:
+    """Each word is encoded as a sentence of its own, then centred and scaled.
+
+    An encoder's vectors all point nearly the same way, which leaves the CNN little to learn from.
+    The centre comes from the encoder's own vocabulary, so that a word's vector does not depend on
+    the corpus.
+    """
+
+    def __init__(self, name: str) -> None:
+        from emodist.text.torch_encoder import SentenceEncoder
+
+        self._encoder = SentenceEncoder(name)
+        vocabulary = sorted(filter(str.isalpha, self._encoder.model.tokenizer.get_vocab()))
+        reference = self._encoder.encode(vocabulary[:: max(1, len(vocabulary) // _REFERENCE_WORDS)])
+        self._centre = reference.mean(axis=0)
+        self._scale = _NORM / np.linalg.norm(reference - self._centre, axis=1).mean()
+        self._cache = {"": np.zeros_like(self._centre)}
+
+    def lookup(self, words: Sequence[str]) -> np.ndarray:
+        if new := [word for word in words if word not in self._cache]:
+            vectors = (self._encoder.encode(new) - self._centre) * self._scale
+            self._cache.update(zip(new, vectors, strict=True))
+        return np.stack([self._cache[word] for word in words])

@@ -1,0 +1,1 @@
+"""Build the priors that the package ships. Nothing here is needed to use one."""

@@ -1,0 +1,132 @@
+"""Bayesian softmax regression that starts from pretrained logits, and tunes its own prior.
+
+A row's logits are `offsets + prior_logits @ trust + features @ weights`. Gaussian priors pull the
+weights and offsets to 0, and the trust to its usual value, so the rows outvote them as they grow in
+number.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, rel_entr, softmax
+
+from emodist.transfer import settings
+
+
+class SoftmaxRegression(NamedTuple):
+    offsets: np.ndarray  # (labels,): the intercepts
+    trust: np.ndarray  # (2,): the coefficient of each kind of pretrained logit
+    weights: np.ndarray  # (features, labels)
+
+    def logits(self, features: np.ndarray, prior_logits: np.ndarray) -> np.ndarray:
+        return self.offsets + prior_logits @ self.trust + features @ self.weights
+
+
+class OutOfFold(NamedTuple):
+    """Predictions for the rows in folds, each by a model that had not seen it."""
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    folds: np.ndarray
+
+
+def fit_blended_regression(
+    features: np.ndarray, prior_logits: np.ndarray, mixes: np.ndarray, folds: np.ndarray
+) -> tuple[SoftmaxRegression, OutOfFold]:
+    """Model averaging over `PRIOR_SCALES`, by how well each predicts the `folds` (-1: in none)."""
+    rows, labels = np.flatnonzero(folds >= 0), mixes.shape[1]
+    scales = np.array(settings.PRIOR_SCALES)
+    dispersion = max(rel_entr(mixes, mixes.mean(axis=0)).sum() / (len(mixes) - 1), 1e-6)
+
+    # In the features' principal axes there are no more weights than rows, and they are uncoupled.
+    axes = _find_principal_axes(features)
+    rotated = features @ axes
+
+    def fit_each(train: np.ndarray | slice, scales: np.ndarray) -> list[SoftmaxRegression]:
+        data = rotated[train], prior_logits[train], mixes[train]
+        return [fit_softmax_regression(*data, scale, dispersion) for scale in scales]
+
+    logits = np.empty((len(scales), len(rows), labels))
+    held_out = [folds[rows] == fold for fold in np.unique(folds[rows])]
+    for held in held_out:
+        test, models = rows[held], fit_each(rows[~held], scales)
+        logits[:, held] = [model.logits(rotated[test], prior_logits[test]) for model in models]
+    losses = -(mixes[rows] * log_softmax(logits, axis=2)).sum(axis=2)
+
+    def weigh_models(evidence: np.ndarray | slice) -> np.ndarray:
+        log_odds = np.log(settings.PRIOR_SCALE_ODDS)
+        return softmax(log_odds - losses[:, evidence].sum(axis=1) / (2 * dispersion))
+
+    predicted = np.empty_like(logits[0])
+    for held in held_out:  # a fold has no say in the blend that it tests
+        predicted[held] = softmax(np.tensordot(weigh_models(~held), logits[:, held], 1), axis=1)
+
+    blend = weigh_models(slice(None))
+    used = blend > settings.MIN_BLEND_WEIGHT
+    parts = zip(*fit_each(slice(None), scales[used]), strict=True)
+    offsets, trust, weights = (np.average(part, axis=0, weights=blend[used]) for part in parts)
+    model = SoftmaxRegression(offsets, trust, axes @ weights)
+    return model, OutOfFold(mixes[rows], predicted, folds[rows])
+
+
+def fit_softmax_regression(
+    features: np.ndarray,
+    prior_logits: np.ndarray,
+    mixes: np.ndarray,
+    prior_scale: float,
+    dispersion: float,
+) -> SoftmaxRegression:
+    """The MAP estimate under Gaussian priors, by L-BFGS. A `prior_scale` of 0 fits offsets alone.
+
+    The inputs are scaled so that every unknown has a standard normal prior, and the unknowns so
+    that the curvature is near 1 for all (a diagonal preconditioner).
+    """
+    labels, relative = mixes.shape[1], dispersion / settings.REFERENCE_DISPERSION
+    sharpness = min(relative, settings.MAX_RELATIVE_DISPERSION) ** 0.5
+    trust_mean = np.array(settings.TRUST_MEANS) * sharpness * (prior_scale > 0)
+    trust_scale = settings.TRUST_SCALE * (prior_scale > 0)
+    design = np.column_stack(
+        [
+            np.full(len(mixes), settings.INTERCEPT_SCALE / min(relative, 1) ** 0.5),
+            features * prior_scale * (labels / 2) ** 0.5,
+        ]
+    )
+    trust_design = prior_logits.reshape(-1, prior_logits.shape[2]) * trust_scale
+    weight_steps = (1 + np.square(design).sum(axis=0)[:, None] / labels) ** -0.5
+    trust_steps = (1 + np.square(trust_design).sum(axis=0) / labels) ** -0.5
+    start = prior_logits @ trust_mean
+
+    def unpack(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        count = len(trust_mean)
+        return point[:count] * trust_steps, point[count:].reshape(-1, labels) * weight_steps
+
+    def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
+        trust, weights = unpack(point)
+        logits = start + (trust_design @ trust).reshape(-1, labels) + design @ weights
+        logits -= logits.max(axis=1, keepdims=True)
+        odds = np.exp(logits)
+        total = odds.sum(axis=1, keepdims=True)
+        error = odds / total - mixes
+        cross_entropy = np.log(total).sum() - np.vdot(mixes, logits)
+        gradients = (
+            (error.ravel() @ trust_design + trust) * trust_steps,
+            ((design.T @ error + weights) * weight_steps).ravel(),
+        )
+        penalty = (trust @ trust + np.vdot(weights, weights)) / 2
+        return cross_entropy + penalty, np.concatenate(gradients)
+
+    options = {"gtol": 3e-3 * dispersion**0.5, "ftol": 0}
+    zero = np.zeros(len(trust_mean) + design.shape[1] * labels)
+    optimum = minimize(loss_and_gradient, zero, jac=True, method="L-BFGS-B", options=options).x
+    trust, weights = unpack(optimum)
+    return SoftmaxRegression(
+        weights[0] * design[0, 0],
+        trust_mean + trust * trust_scale,
+        weights[1:] * prior_scale * (labels / 2) ** 0.5,
+    )
+
+
+def _find_principal_axes(features: np.ndarray) -> np.ndarray:
+    tall = features if len(features) <= features.shape[1] else features.T @ features
+    return np.linalg.svd(tall, full_matrices=False)[2].T

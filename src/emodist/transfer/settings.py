@@ -1,0 +1,43 @@
+"""The tuned constants of `EmotionModel`'s head.
+
+They were chosen on the BBC's Facebook posts and BRIGHTER's English development file. They act in
+`fit`, `suggest` and `pretrained`, so a change to one leaves a saved model's predictions alone.
+"""
+
+# The features are standardised so that each of their two blocks has a fixed total spread.
+EMBEDDING_SPREAD = 0.85
+PRIOR_OUTPUT_SPREAD = 0.3
+
+# The softmax regression has a Gaussian prior on its weights. One is fitted for each of these
+# standard deviations, and they are averaged. With 0 it predicts the mean of the labelled rows.
+PRIOR_SCALES = (0, 0.5, 1, 2, 4)
+PRIOR_SCALE_ODDS = (0.25, 1, 4, 4, 0.5)  # each one's weight in that average, before any row is seen
+MIN_BLEND_WEIGHT = 1e-3  # a regression with less is not worth refitting on all the rows
+INTERCEPT_SCALE = 0.8  # the standard deviation of the Gaussian prior on each label's intercept
+
+# The Gaussian prior on how far to trust the pretrained logits for a label: those of its family
+# among the six emotions, and those of that very emotion.
+TRUST_MEANS = (0.65, 0.3)
+TRUST_SCALE = 0.5
+
+# Dispersion is the mean KL divergence between a row's mix and the mean mix: near 0 for mild ratings
+# on a Likert scale, and above 1 for single labels. The priors above are for this much of it.
+REFERENCE_DISPERSION = 0.7
+MAX_RELATIVE_DISPERSION = 1.5  # past this, the pretrained logits are sharpened no further
+
+# The cross-validation that weighs the regressions, and gives `validation_`.
+FOLDS = 5
+MAX_VALIDATED_ROWS = 2000  # more would cost time and not change the weights
+
+# Intensity is a ridge regression on each row's total score.
+FULL_INTENSITY_QUANTILE = 0.95  # this total counts as 1; not the highest, as counts have long tails
+MIN_RANGE_OF_TOTALS = 0.05  # of the highest; percentages and single labels all have one total
+INTENSITY_PENALTIES = (0.1, 0.3, 1, 3, 10, 100)  # one is picked by leave-one-out
+
+# Of the Bayesian linear model behind uncertainty and `suggest`: its weights' prior variance over
+# the noise's.
+SIGNAL_TO_NOISE = 3.0
+
+# Without labels.
+ZERO_SHOT_SHARPNESS = 0.75  # an inverse temperature; the prior learned mostly from single labels
+ZERO_SHOT_ERROR_SCALE = 0.4  # uncertainty is this times the mix's entropy

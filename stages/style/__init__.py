@@ -1,1 +1,0 @@
-"""The style study: separate emotion from content, and rewrite in another emotion."""

@@ -1,0 +1,244 @@
+"""Every stage of the four pipelines, run on toy corpora, against what its YAML says it depends on.
+
+The functions that a stage really calls are traced. To see which of them its fingerprint covers,
+without trusting the fingerprint's own account, each gets a marker in a copy of the source.
+"""
+
+import ast
+import hashlib
+import json
+import pkgutil
+import runpy
+import shlex
+import shutil
+import sys
+import threading
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+import toy
+from dvc.repo import Repo
+from networkx import dfs_postorder_nodes
+from project import Project
+from tiny import make_language_model, make_writer
+
+import emodist
+from emodist import baselines, load
+from emodist.corpus.emotions import BASIC_EMOTIONS
+from emodist.stages import params
+from emodist.stages.sources import find_reaches
+from emodist.text.static import StaticEncoder
+from emodist.transfer.backbone import Backbone
+from emodist.transfer.build import corpora
+from emodist.transfer.prior import Prior
+
+PACKAGE = Path(emodist.__file__).parent
+
+
+class Trace(NamedTuple):
+    sources: list[str]  # the stage's dependencies under data/sources
+    tracked: list[str]  # its params
+    called: set[str]  # markers
+    read: set[str]  # settings; a whole section ends in a dot
+
+
+def mark(file, line):
+    return f"<{Path(file).relative_to(PACKAGE)}:{line}>"
+
+
+def copy_with_markers(folder):
+    shutil.copytree(PACKAGE, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for file in PACKAGE.rglob("*.py"):
+        tree = ast.parse(file.read_bytes())
+        for node in list(ast.walk(tree)):
+            if isinstance(node, ast.FunctionDef):
+                line = min(x.lineno for x in [node, *node.decorator_list])
+                node.body.append(ast.Return(ast.Constant(mark(file, line))))
+            elif isinstance(node, ast.Lambda):
+                node.body = ast.Tuple([node.body, ast.Constant(mark(file, node.lineno))])
+        (folder / file.relative_to(PACKAGE)).write_text(ast.unparse(tree), "utf-8")
+    return folder
+
+
+def write_prior_corpora(folder, headlines, patch):
+    """In the formats of the real ones."""
+    texts, scores = headlines["text"][:40], headlines[BASIC_EMOTIONS][:40]
+    dominant = scores.idxmax(axis=1).where(scores.index % 9 > 0, "annoyance")
+    names = [*BASIC_EMOTIONS, "annoyance", "neutral"]
+    news = dict.fromkeys(["dominant_emotion", "other_emotions", "reader_emotions"], dominant)
+    posts = headlines[["id", "text"]][:40].join(scores // 34).to_csv(index=False)
+    ticks = [names.index(x) if row else 7 for row, x in enumerate(dominant)]
+    files = {
+        "goemotions/labels.txt": "\n".join(names),
+        "goemotions/train.tsv": "".join(
+            f"{x}\t{y}\tid\n" for x, y in zip(texts, ticks, strict=True)
+        ),
+        "goodnewseveryone/news.tsv": pd.DataFrame({"headline": texts, **news}).to_csv(sep="\t"),
+        "brighter/eng.csv": posts,
+        "brighter/esp.csv": posts,
+    }
+    checksums = {}
+    for name, text in files.items():
+        corpus, file = name.split("/")
+        (folder / corpus).mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+        checksums.setdefault(corpus, {})[file] = hashlib.sha256(text.encode()).hexdigest()
+    patch.setattr(corpora, "_CHECKSUMS", checksums)
+    patch.setenv("EMODIST_DATA", str(folder))
+
+
+def make_small(project, headlines, encoder):
+    headlines[:60].to_csv(project.root / "corpora/toy.csv", index=False)
+    methods = baselines.list_methods()
+    project.set("", corpora=["toy"], vectors={"toy": encoder}, reading={"toy": {"floor": 0}})
+    project.set("normalise", seeds=[1, 2], labelled_percent={"toy": 40})
+    project.set("transfer", encoder=encoder)
+    project.set("cnn", filters=4)
+    project.set("meta_train", iterations=3)
+    project.set("curve", methods=methods, percents={"toy": [20]})
+    project.set("paper", corpora=["toy"], features={"doc2vec": "doc2vec", "bert": encoder})
+    project.set("paper", neighbours=["doc2vec", "random", "labelled_tensor"])
+    project.set("paper", grid={"neighbours": [4], "rank": [2], "folds": 2})
+
+    file, rows = "stages/prior/params.yaml", {"goemotions": 32, "brighter": 32}
+    preset = {"encoder": encoder, "revision": "main", "english_only": True, "rows": rows}
+    project.set("", file, presets={"small": preset})
+    project.set("teach", file, rows=rows, variants=20)
+    project.set("distil", file, width=8)
+
+    file, rows = "stages/style/params.yaml", toy.rows()[:150]
+    ticks = pd.get_dummies(rows["label"], dtype=int).to_dict("records")
+    unified = rows[["text"]].assign(source="toy", emotions=ticks)
+    unified.to_json(project.root / "corpora/unify.jsonl", orient="records", lines=True)
+    corpus = {"labels": [*toy.FEELINGS], "held_out": 4, "max_words": 25, "seed": 0}
+    project.set("", file, corpora={"emotion3": corpus | {"unify": "corpora/unify.jsonl"}})
+    project.set("", file, ablations={"adversary_entropy": {"adversary": "entropy"}})
+    writer = make_writer(project.root / "writer", toy.KNOWN)
+    reader = make_language_model(project.root / "proofreader", toy.KNOWN)
+    project.set("default", file, encoder=encoder, writer=writer, proofreader=reader, steps=2)
+    project.set("vectors", file, source=encoder)
+    project.set("gru", file, steps={"emotion3": 2}, ablation_steps=1)
+    project.set("evaluate", file, judge=encoder, language_model=reader)
+
+
+def run_traced(command, patch):
+    """From the moment that the settings have been read and checked."""
+    called, read, paths = set(), set(), {}
+
+    def record_call(frame, event, argument):
+        code = frame.f_code
+        is_function = code.co_name == "<lambda>" or code.co_name[0] != "<"
+        if is_function and code.co_filename.startswith(str(PACKAGE)):
+            called.add(mark(code.co_filename, code.co_firstlineno))
+
+    def record_setting(section, name):
+        value = object.__getattribute__(section, name)
+        if id(section) in paths and name == "__dict__":
+            read.add(paths[id(section)])
+        elif id(section) in paths and name in type(section).model_fields:
+            if isinstance(value, params.Section):
+                paths[id(value)] = f"{paths[id(section)]}{name}."
+            else:
+                read.add(paths[id(section)] + name)
+        return value
+
+    def read_and_start(*arguments, read_params=params.read_params):
+        settings = read_params(*arguments)
+        paths[id(settings)] = ""
+        threading.settrace(record_call)
+        sys.settrace(record_call)
+        return settings
+
+    for module in [x for name, x in sys.modules.items() if name.startswith("emodist.")]:
+        for cached in vars(module).values():  # or a stage would not call what an earlier one did
+            getattr(cached, "cache_clear", lambda: None)()
+    _, _, *arguments = shlex.split(command)
+    with patch.context() as inner:
+        inner.setattr(params, "read_params", read_and_start)
+        inner.setattr(params.Section, "__getattribute__", record_setting, raising=False)
+        inner.setattr(sys, "argv", arguments)
+        try:
+            runpy.run_path(import_module(arguments[0]).__file__, run_name="__main__")
+        finally:
+            sys.settrace(None)
+            threading.settrace(None)
+    return called, read
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("stages")
+
+
+@pytest.fixture(scope="module")
+def traces(root, headlines, vectors, tiny_encoder):
+    for module in pkgutil.walk_packages([str(PACKAGE)], "emodist."):
+        if module.name != "emodist.__main__":
+            import_module(module.name)  # what runs on import is no stage's call
+    make_small(Project.create(root, vectors), headlines, tiny_encoder)
+    traces = {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(root)
+        patch.setenv("DVC_SITE_CACHE_DIR", str(root / "site"))
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")  # so that every call is in this process
+        patch.setattr("emodist.baselines.nli_encoder.NLIEncoder.source", tiny_encoder)
+        patch.setattr("emodist.baselines.edl_cnn_tuned.MAX_EPOCHS", 20)
+        write_prior_corpora(root / "downloads", headlines, patch)
+        with Repo() as repository:
+            plan = list(dfs_postorder_nodes(repository.index.graph))
+        for stage in plan:
+            assert all(Path(x.def_path).exists() for x in stage.deps), stage
+            called, read = run_traced(stage.cmd, patch)
+            assert all(Path(x.def_path).exists() for x in stage.outs), stage
+            paths = [x.def_path for x in stage.deps]
+            sources = [x.removeprefix("data/sources/") for x in paths if "data/sources" in x]
+            tracked = [name for file in stage.params for name in file.params or [""]]
+            traces[stage.addressing] = Trace(sources, tracked, called, read)
+    del traces["sources"]
+    return traces
+
+
+def test_a_stage_calls_nothing_outside_its_fingerprint(traces, tmp_path):
+    reaches = find_reaches(copy_with_markers(tmp_path / "emodist"))
+    for name, trace in traces.items():
+        (source,) = trace.sources
+        assert trace.called, name
+        assert not {x for x in trace.called if x not in reaches[source].code}, name
+    # The paper's own two methods have stages of their own, and never go through `baseline`.
+    assert reaches.keys() - {x.sources[0] for x in traces.values()} == {"edl_meta", "edl_cnn"}
+    assert any(x not in reaches["mean"].code for x in traces["meta_train@toy"].called)
+
+
+def test_a_stage_reads_no_setting_that_it_does_not_track(traces):
+    assert "meta_train.inner_rate" in traces["adapt@toy"].read
+    for name, (_, tracked, _, read) in traces.items():
+        for setting in read - {""} if tracked != [""] else []:
+            is_covered = any(f"{setting}.".startswith(f"{x}.") for x in tracked)
+            # A stage tracks its own entry of a table such as `vectors`.
+            assert is_covered or any(x.startswith(f"{setting}.") for x in tracked), (name, setting)
+
+
+def test_the_prior_pipeline_makes_presets_that_run(traces, root, texts):
+    trained, small, fast = (
+        Prior.read(root / f"data/prior/{name}.safetensors")
+        for name in ("small", "shipped/small", "shipped/fast")
+    )
+    up = "up/encoder.layer.0.output.dense"
+    assert trained.arrays[up].any()
+    np.testing.assert_array_equal(small.arrays[up], trained.arrays[up] / 2)
+    encoder = small.metadata["encoder"]
+    teacher = small.apply_heads(Backbone(encoder, small, None, "cpu").embed(texts[:40]))
+    student = fast.apply_heads(StaticEncoder(encoder, None, fast.arrays).encode(texts[:40]))
+    np.testing.assert_allclose(student.mean(axis=0), teacher.mean(axis=0), atol=0.02)
+
+
+def test_the_style_pipeline_makes_models_and_their_measures(traces, root):
+    for model, suffix in ("default", ""), ("gru", "_gru"):
+        assert load(root / "data/style/emotion3" / model).labels_ == [*toy.FEELINGS]
+        metrics = json.loads((root / f"metrics/style/emotion3{suffix}.json").read_text())
+        assert (metrics["chance"], metrics["supervised_accuracy"]) == (0.3333, 1)
+        assert ("frame_probe" in metrics) == (model == "default")
