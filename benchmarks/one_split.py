@@ -1,5 +1,8 @@
 """EDLMeta's fit and predict for one split, against the tests' plain autograd loop."""
 
+from pathlib import Path
+from runpy import run_path
+
 import numpy as np
 
 from benchmarks.common import Corpus, format_seconds, record, semeval, synthetic, timed
@@ -10,7 +13,9 @@ from emodist.meta.adaptation import draw_batches
 from emodist.meta.maml import MAMLSettings, Problem
 from emodist.meta.tasks import find_neighbours, make_tasks
 from emodist.text.tokens import tokenize
-from tests.oracle import Oracle
+
+# By its path: an installed library may have a package called `tests`.
+Oracle = run_path(str(Path(__file__).parents[1] / "tests/oracle.py"))["Oracle"]
 
 
 def measure(title: str, corpus: Corpus, order: int) -> list[object]:
