@@ -1,3 +1,4 @@
+import gc
 import os
 
 import numpy as np
@@ -18,6 +19,10 @@ os.environ.pop("EMODIST_DATA", None)  # no test may lean on a corpus
 def pytest_collection_modifyitems(items):
     """The tests under DVC take longest, so they start first."""
     items.sort(key=lambda item: item.path.name not in ("test_pipeline.py", "test_installed.py"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all that the libraries have imported
 
 
 @pytest.fixture(scope="session")

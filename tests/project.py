@@ -37,8 +37,7 @@ class Project:
         dotfiles = [".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
         for file in "dvc.yaml", "params.yaml", *dotfiles:
             shutil.copy(ROOT / file, root / file)
-        rows = (" ".join([word, *map(str, vectors.matrix[i])]) for word, i in vectors.index.items())
-        (root / "vectors/glove.txt").write_text("\n".join(rows), "utf-8")
+        write_vectors(root, vectors)
         project = cls(root)
         for command in "init", "config user.name Test", "config user.email test@example.com":
             project.run(f"git {command}")
@@ -75,6 +74,12 @@ class Project:
 
     def metrics(self, method):
         return json.loads((self.root / f"metrics/sample/{method}.json").read_text())
+
+
+def write_vectors(root, vectors):
+    rows = (" ".join([word, *map(str, vectors.matrix[i])]) for word, i in vectors.index.items())
+    (root / "vectors/glove.txt").write_text("\n".join(rows), "utf-8")
+    return "vectors/glove.txt"
 
 
 def replace_in(file, old, new):

@@ -46,6 +46,8 @@ SOURCES = {
             def __repr__(self): return "shape"
             def area(self): return self._measure()
             def draw(self): return "ink"
+            def _print(self): return "text"
+            __str__ = _print
             def outline(self): return "line"
             def transform(self): return "moved"
         @dataclass
@@ -140,6 +142,7 @@ def test_it_ignores_where_things_are(toy):
         ("rank: int", "rank: float"),
         ("Page</p>", "Leaf</p>"),
         ('"line"', '"dots"'),
+        ('"text"', '"words"'),
     ],
 )
 def test_it_notices(toy, old, new):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from project import METHODS, ROOT, Project, replace_in, stages_run
+from project import METHODS, ROOT, Project, replace_in, stages_run, write_vectors
 
 from emodist.stages.project import name_corpus
 
@@ -32,7 +32,9 @@ def test_the_package_imports_only_what_it_declares():
 
 
 @pytest.mark.network  # the build fetches its backend
-def test_a_study_runs_from_the_wheel_and_follows_upgrades(tmp_path, headlines, tiny_encoder):
+def test_a_study_runs_from_the_wheel_and_follows_upgrades(
+    tmp_path, headlines, vectors, tiny_encoder
+):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT], check=True)
     venv.create(tmp_path / "env")
@@ -51,6 +53,8 @@ def test_a_study_runs_from_the_wheel_and_follows_upgrades(tmp_path, headlines, t
     study.run(f"emodist init study --corpus My-Ratings.csv --floor 1 --encoder {tiny_encoder}")
     study.root = tmp_path / "study"
     study.set("meta_train", iterations=10)
+    study.set("vectors", my_ratings=write_vectors(study.root, vectors))  # quicker than an encoder's
+    study.env["LOKY_MAX_CPU_COUNT"] = "1"
     study.run("dvc repro")
     shown = re.findall(r"metrics/my_ratings/(\w+)\.json", study.run("dvc metrics show"))
     assert sorted(shown) == METHODS

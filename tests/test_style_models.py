@@ -279,14 +279,3 @@ def test_the_stages(fitted, parts, tmp_path, monkeypatch):
     page = (data / "report.html").read_text()
     assert page.count("<svg") == 7
     assert page.count('class="example"') == 30
-
-
-@pytest.mark.network
-def test_the_real_models_rewrite_after_a_few_dozen_rows(texts, scores):
-    model = StyleModel(steps=8, proofreader=None).fit(texts[:60], scores[:60])
-    sources = ["Maria was sad about the Kowalski wedding.", "We had a terrible day in Leeds."]
-    rewrites = model.rewrite(sources, "joy")
-    assert [model.labels_[x] for x in model.predict(rewrites).argmax(1)] == ["joy", "joy"]
-    assert measure_word_overlap(sources, rewrites) > 0.5
-    assert "Kowalski" in rewrites[0]
-    assert "Leeds" in rewrites[1]

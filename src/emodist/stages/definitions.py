@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -70,7 +69,6 @@ class Package:
         return [target for name in names for target in self.resolve(name)]
 
 
-@cache
 def add_imports(module: Module, statement: ast.stmt) -> Imports:
     """The module's imports, and those inside `statement`."""
     imports = dict(module.imports)

@@ -40,11 +40,27 @@ class Reach:
         for name in entry_points:
             self._refer_to(package.resolve(name))
         # The queue grows while it is read.
-        self.code = ascii([self._convert_statement(*item) for item in self._queue])
+        self.code = "\n".join([self._visit(*item) for item in self._queue])
         self.fingerprint = sha256(self.code.encode()).hexdigest()
 
+    def _visit(self, definition: Definition, statement: ast.stmt) -> str:
+        summary = _summarise(self._package, definition, statement)
+        references = [self._refer_to(targets) for targets in summary.references]
+        for name in summary.attributes:
+            self._attributes.add(name)
+            self._queue += self._unused_methods.pop(name, [])
+        for method in summary.methods:
+            if method.name == "__init__":
+                parameters = [*method.args.args, *method.args.kwonlyargs]
+                self.constructor_parameters |= {parameter.arg for parameter in parameters}
+            if summary.is_whole or method.name.endswith("__") or method.name in self._attributes:
+                self._queue.append((definition, method))
+            else:
+                self._unused_methods[method.name].append((definition, method))
+        return f"{self._numbers[definition]} {summary.code} {references!a}"
+
     def _refer_to(self, targets: list[Target]) -> list[Any]:
-        """What stands in the tree for a name. A definition is queued when it is first met."""
+        """What stands in the hash for a name. A definition is queued when it is first met."""
         references: list[Any] = []
         for target in targets:
             if isinstance(target, Module):  # used as a value, so any part of it may be
@@ -59,86 +75,93 @@ class Reach:
                 references.append(target)
         return references
 
-    def _use_attribute(self, name: str) -> None:
-        self._attributes.add(name)
-        self._queue += self._unused_methods.pop(name, [])
 
-    def _convert_statement(self, definition: Definition, statement: ast.stmt) -> Any:
-        """A top-level statement or a method, as nested lists."""
-        module, imports = definition.module, add_imports(definition.module, statement)
+class _Summary:
+    """A top-level statement or a method: its `code`, with a gap for each of its `references`."""
 
-        def convert(node: Any, ignored: set[str] = _IGNORED_FIELDS) -> Any:
-            if isinstance(node, list):
-                return [convert(item) for item in node if not _is_inert(item)]
-            if not isinstance(node, ast.AST):
-                return node
-            if targets := self._package.resolve_node(node, module, imports):
-                return self._refer_to(targets)
-            match node:
-                case ast.Attribute(attr=name):
-                    self._use_attribute(name)
-                case ast.Constant(str(text)):
-                    self._use_attribute(text)  # as in `getattr`
-                    if _names_own_file(statement) and _is_beside(module.path.parent, text):
-                        return self._read_files(module.path.parent / text)
-                case ast.AnnAssign(target, value=ast.expr() as value):
-                    node = ast.Assign([target], value)
-            # Without its empty fields, a tree is the same under every version of Python.
-            fields = ((k, convert(x)) for k, x in ast.iter_fields(node) if k not in ignored)
-            return [type(node).__name__, *((k, x) for k, x in fields if x is not None and x != [])]
+    def __init__(self, package: Package, definition: Definition, statement: ast.stmt) -> None:
+        self.references: list[list[Target]] = []
+        self.attributes: list[str] = []  # that it uses, of any object
+        self.methods: list[ast.FunctionDef | ast.AsyncFunctionDef] = []  # not in a class's code
+        self.is_whole = False  # whether they all count, used or not
+        self._package, self._module = package, definition.module
+        self._imports = add_imports(definition.module, statement)
+        # As in `Path(__file__).with_name("priors")`, which is how the package finds its files.
+        self._names_files = any(getattr(x, "id", None) == "__file__" for x in ast.walk(statement))
 
-        number = self._numbers[definition]
         if statement not in definition.statements:  # a method, whose name counts
-            return number, convert(statement)
-        if isinstance(statement, ast.ClassDef):
-            header = convert(statement, _IGNORED_FIELDS | {"name", "body"})
-            return number, header, convert(self._split_class(definition, statement))
-        return number, convert(statement, _IGNORED_FIELDS | {"name"})
+            tree = self._convert(statement)
+        elif isinstance(statement, ast.ClassDef):
+            body = self._split_class(statement, _find_library_bases(package, definition))
+            tree = [self._convert(statement, "name", "body"), self._convert(body)]
+        else:
+            tree = self._convert(statement, "name")
+        self.code = ascii(tree)
 
-    def _read_files(self, path: Path) -> str:
-        """The hash of a file or a folder. A template's attributes count as used."""
+    def _convert(self, node: Any, *ignored: str) -> Any:
+        """A syntax tree as nested lists."""
+        if isinstance(node, list):
+            return [self._convert(item) for item in node if not _is_inert(item)]
+        if not isinstance(node, ast.AST):
+            return node
+        if targets := self._package.resolve_node(node, self._module, self._imports):
+            self.references.append(targets)
+            return ["Reference"]
+        match node:
+            case ast.Attribute(attr=name):
+                self.attributes.append(name)
+            case ast.Constant(str(text)):
+                self.attributes.append(text)  # as in `getattr`
+                path = self._module.path.parent / text
+                if self._names_files and text.strip("./") and os.path.exists(path):  # noqa: PTH110
+                    return self._hash_files(path)
+            case ast.AnnAssign(target, value=ast.expr() as value):
+                node = ast.Assign([target], value)
+        skipped = _IGNORED_FIELDS.union(ignored)
+        fields = ((k, self._convert(x)) for k, x in ast.iter_fields(node) if k not in skipped)
+        # Without its empty fields, a tree is the same under every version of Python.
+        return [type(node).__name__, *((k, x) for k, x in fields if x is not None and x != [])]
+
+    def _hash_files(self, path: Path) -> str:
+        """Of a file or a folder. The attributes that a template uses count too."""
         digest = sha256()
         for file in filter(Path.is_file, [path, *sorted(path.rglob("[!.]*"))]):
             digest.update(file.relative_to(path).as_posix().encode() + file.read_bytes())
             if file.suffix == ".html":
-                for name in re.findall(r"\.(\w+)", file.read_text("utf-8")):
-                    self._use_attribute(name)
+                self.attributes += re.findall(r"\.(\w+)", file.read_text("utf-8"))
         return digest.hexdigest()
 
-    def _split_class(self, definition: Definition, node: ast.ClassDef) -> list[Any]:
-        """Queue the methods that may be called, hold the others back, and return the rest."""
-        bases = self._find_library_bases(definition)
-        is_whole = not bases <= _PASSIVE_BASES
-        has_fields = is_whole or node.decorator_list or "typing.NamedTuple" in bases
+    def _split_class(self, node: ast.ClassDef, bases: set[str]) -> list[Any]:
+        """Set the methods apart, and return the rest of the body."""
+        self.is_whole = not bases <= _PASSIVE_BASES
+        has_fields = self.is_whole or node.decorator_list or "typing.NamedTuple" in bases
         rest: list[Any] = []
         for part in node.body:
-            if isinstance(part, ast.AnnAssign) and has_fields:
-                rest.append([ast.unparse(part.target), is_whole and part.annotation, part.value])
-            elif not isinstance(part, _FUNCTIONS):
+            if isinstance(part, _FUNCTIONS):
+                self.methods.append(part)
+            elif isinstance(part, ast.AnnAssign) and has_fields:
+                annotation = part.annotation if self.is_whole else None
+                rest.append([ast.unparse(part.target), annotation, part.value])
+            else:
                 rest.append(part)
-                for name in ast.walk(part):  # as in `alias = method`
-                    if isinstance(name, ast.Name):
-                        self._use_attribute(name.id)
-        methods = [part for part in node.body if isinstance(part, _FUNCTIONS)]
-        for method in sorted(methods, key=lambda x: x.name):
-            if method.name == "__init__":
-                parameters = [*method.args.args, *method.args.kwonlyargs]
-                self.constructor_parameters |= {parameter.arg for parameter in parameters}
-            is_used = is_whole or method.name.endswith("__") or method.name in self._attributes
-            waiting = self._queue if is_used else self._unused_methods[method.name]
-            waiting.append((definition, method))
+                if isinstance(part, ast.Assign):  # as in `alias = method`
+                    self.attributes += [x.id for x in ast.walk(part) if isinstance(x, ast.Name)]
+        self.methods.sort(key=lambda method: method.name)
         return rest
 
-    def _find_library_bases(self, definition: Definition) -> set[str]:
-        module, names = definition.module, set()
-        for base in (x for part in definition.statements for x in getattr(part, "bases", [])):
-            targets = self._package.resolve_node(base, module, module.imports)
-            for target in targets or [ast.unparse(base)]:
-                if isinstance(target, Definition) and target is not definition:
-                    names |= self._find_library_bases(target)
-                else:
-                    names.add(str(target))
-        return names
+
+_summarise = cache(_Summary)  # most statements are reached from many stages
+
+
+def _find_library_bases(package: Package, definition: Definition) -> set[str]:
+    module, names = definition.module, set()
+    for base in (x for part in definition.statements for x in getattr(part, "bases", [])):
+        for target in package.resolve_node(base, module, module.imports) or [ast.unparse(base)]:
+            if isinstance(target, Definition) and target is not definition:
+                names |= _find_library_bases(package, target)
+            else:
+                names.add(str(target))
+    return names
 
 
 def _is_inert(node: object) -> bool:
@@ -147,13 +170,3 @@ def _is_inert(node: object) -> bool:
         case ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
             return True
     return isinstance(node, ast.Pass | ast.Import | ast.ImportFrom)
-
-
-@cache
-def _names_own_file(statement: ast.stmt) -> bool:
-    """As in `Path(__file__).with_name("priors")`, which is how the package finds its files."""
-    return any(getattr(node, "id", None) == "__file__" for node in ast.walk(statement))
-
-
-def _is_beside(folder: Path, name: str) -> bool:
-    return bool(name.strip("./")) and os.path.exists(folder / name)  # noqa: PTH110

@@ -84,9 +84,12 @@ class StyleModel(Rewriter):
     >>> table = sample.read()[:60]
     >>> model = StyleModel(steps=8, proofreader=None)  # both for the sake of a quick example
     >>> model = model.fit(table["text"], table.drop(columns=["id", "text"]))
-    >>> (rewrite,) = model.rewrite(["We had a terrible day in Leeds."], "joy")
-    >>> model.labels_[model.predict([rewrite])[0].argmax()], "Leeds" in rewrite
-    ('joy', True)
+    >>> texts = ["Maria was sad about the Kowalski wedding.", "We had a terrible day in Leeds."]
+    >>> rewrites = model.rewrite(texts, "joy")
+    >>> [model.labels_[label] for label in model.predict(rewrites).argmax(axis=1)]
+    ['joy', 'joy']
+    >>> "the Kowalski wedding" in rewrites[0], "day in Leeds" in rewrites[1]
+    (True, True)
     """
 
     method = "style"
