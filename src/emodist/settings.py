@@ -56,6 +56,9 @@ Flag = Annotated[bool, Expect("true or false")]
 Count = Annotated[int, whole_number(0)]
 PositiveCount = Annotated[int, whole_number(1)]
 Finite = Annotated[float, Expect("a finite number", Interval(gt=-math.inf, lt=math.inf))]
+ScaleEnd = Annotated[
+    float | None, Expect("None or a finite number", Interval(gt=-math.inf, lt=math.inf))
+]
 Share = Annotated[float, Expect("a number from 0 to 1", Interval(ge=0, le=1))]
 Weight = Annotated[float, Expect("a number from 0 up", Interval(ge=0, lt=math.inf))]
 LearningRate = Annotated[float, Expect("a number above 0", Interval(gt=0, lt=math.inf))]

@@ -26,6 +26,7 @@ class Storable:
 
     method: ClassVar[str]  # its name in `model.json`
     movable: ClassVar[tuple[str, ...]] = ()  # the parts whose new place `load` may be told
+    layouts_: list[Metadata]  # how the command line read the files of ratings, if it did
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the fitted model to a folder, for `emodist.load`.
@@ -43,7 +44,8 @@ class Storable:
         >>> EmotionModel.pretrained("fast").save("model")
         """
         folder, (metadata, arrays) = Path(folder), self._export()
-        _write(folder, {"method": self.method} | metadata, arrays)
+        layouts = getattr(self, "layouts_", [])
+        _write(folder, {"method": self.method, "layouts": layouts} | metadata, arrays)
 
     @classmethod
     def load_saved(cls, folder: Path, **changes: Any) -> Self:
@@ -53,7 +55,9 @@ class Storable:
             raise InputError(f"A {cls.method} model takes no {', '.join(sorted(unknown))}.")
         with reporting_damage(folder):
             arrays = _read_arrays(folder / Path(metadata["arrays"]).name)
-            return cls._restore(metadata, arrays, **{"device": "auto"} | changes)
+            self = cls._restore(metadata, arrays, **{"device": "auto"} | changes)
+        self.layouts_ = metadata.get("layouts", [])
+        return self
 
     def _export(self) -> tuple[Metadata, Arrays]:
         raise NotImplementedError

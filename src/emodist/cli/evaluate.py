@@ -41,7 +41,9 @@ def run(options: Namespace) -> None:
     if on_words := [method for method, x in methods.items() if hasattr(x, "vectors")]:
         try:
             tokens = tokenize(texts)
-            matrix = lookup_corpus_words(open_vectors(methods[on_words[0]].vectors), tokens)
+            matrix = lookup_corpus_words(
+                open_vectors(methods[on_words[0]].vectors, options.device), tokens
+            )
             for method in on_words:
                 methods[method].set_params(vectors=WordTable.from_words(tokens.words, matrix))
         except InputError as error:

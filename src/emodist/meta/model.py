@@ -26,6 +26,7 @@ from emodist.settings import (
     PositiveCount,
     RandomState,
     Rank,
+    ScaleEnd,
     Share,
     TaskCount,
     Widths,
@@ -83,6 +84,8 @@ class EDLMeta(DistributionEstimator, Storable):
     adapt_epochs : int, default=5
         Over a sentence's neighbours. 0 turns adaptation off.
     adapt_batch_size : int, default=10
+    floor, ceiling : float, optional
+        The ends of the rating scale. The floor means "not at all".
     device : str, default="auto"
         "auto", "cpu", "cuda" or "cuda:N".
     random_state : int or None, default=0
@@ -128,6 +131,8 @@ class EDLMeta(DistributionEstimator, Storable):
         order: Order = 1,
         adapt_epochs: Count = 5,
         adapt_batch_size: PositiveCount = 10,
+        floor: ScaleEnd = None,
+        ceiling: ScaleEnd = None,
         device: Device = "auto",
         random_state: RandomState = 0,
     ) -> None:
@@ -149,6 +154,8 @@ class EDLMeta(DistributionEstimator, Storable):
         self.order = order
         self.adapt_epochs = adapt_epochs
         self.adapt_batch_size = adapt_batch_size
+        self.floor = floor
+        self.ceiling = ceiling
         self.device = device
         self.random_state = random_state
 

@@ -32,7 +32,7 @@ _REFERENCE_WORDS = 256
 _NORM = 3.0  # about that of Google News word2vec, for which the paper set its learning rates
 
 
-def open_vectors(source: VectorSource) -> WordVectors:
+def open_vectors(source: VectorSource, device: str = "auto") -> WordVectors:
     """Open a vector file, a sentence encoder (`owner/name` or a folder) or a gensim model name."""
     if isinstance(source, WordVectors):
         return source
@@ -41,7 +41,7 @@ def open_vectors(source: VectorSource) -> WordVectors:
     if not is_name and not path.exists():
         raise InputError(f"The word-vector file {path} does not exist.")
     if path.is_dir() or (len(path.parts) == 2 and not path.is_file()):
-        return EncoderVectors(path.as_posix())
+        return EncoderVectors(path.as_posix(), device)
     return read_vector_file(path if path.is_file() else download_vector_file(path.name))
 
 
@@ -95,10 +95,10 @@ class EncoderVectors:
     the corpus.
     """
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, device: str) -> None:
         from emodist.text.torch_encoder import SentenceEncoder
 
-        self._encoder = SentenceEncoder(name)
+        self._encoder = SentenceEncoder(name, device=device)
         vocabulary = sorted(filter(str.isalpha, self._encoder.model.tokenizer.get_vocab()))
         reference = self._encoder.encode(vocabulary[:: max(1, len(vocabulary) // _REFERENCE_WORDS)])
         self._centre = reference.mean(axis=0)

@@ -2,7 +2,7 @@
 
 import os
 from functools import cached_property, lru_cache
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -37,6 +37,17 @@ class Backbone:
             return cls(resolve_location(encoder), None, None, device)
         prior = read_preset(str(encoder))
         return cls(prior.metadata["encoder"], prior, None, device)
+
+    def export(self) -> dict[str, Any]:
+        """What a saved model records of its encoder."""
+        return {"name": self.name, "fingerprint": self.fingerprint}
+
+    @classmethod
+    def restore(
+        cls, record: dict[str, Any], prior: Prior | None, new_place: str | None, device: str
+    ) -> Self:
+        name = cls.from_name(new_place, device).name if new_place else record["name"]
+        return cls(name, prior, record["fingerprint"], device)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -257,7 +257,7 @@ class EmotionModel(Estimator, Storable):
         metadata = {
             "labels": self.labels_,
             "settings": {"encoder": os.fspath(self.encoder), "random_state": self.random_state},
-            "encoder": {"name": backbone.name, "fingerprint": backbone.fingerprint},
+            "encoder": backbone.export(),
             "prior": prior and prior.metadata,
             "validation": self.validation_,
         }
@@ -269,10 +269,8 @@ class EmotionModel(Estimator, Storable):
         self = cls(**metadata["settings"], device=device)
         check_settings(self)
         prior = metadata["prior"] and Prior(arrays["prior"], metadata["prior"])
-        name = metadata["encoder"]["name"]
-        if (encoder := moved.get("encoder")) and encoder != self.encoder:
-            name = Backbone.from_name(encoder, device).name
-        self.backbone_ = Backbone(name, prior, metadata["encoder"]["fingerprint"], device)
+        new_place = moved.get("encoder") if moved.get("encoder") != self.encoder else None
+        self.backbone_ = Backbone.restore(metadata["encoder"], prior, new_place, device)
         self.head_, self.digests_ = EmotionHead(**arrays["head"]), arrays["labelled"]["digests"]
         self.labels_, self.validation_ = metadata["labels"], metadata["validation"]
         return self
