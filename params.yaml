@@ -1,7 +1,7 @@
 # Every setting of the pipeline. Letters in brackets are the paper's; docs/settings.md has the ranges.
 
 corpora: [sample, semeval]  # what `dvc repro` runs on; any other is the file corpora/NAME.*
-reading: {}  # for such a file, if it needs them, NAME: {text: , labels: , floor: , encoding: }
+reading: {}  # for such a file, any options that it needs: NAME: {text: Q1, floor: 1, missing: [99]}
 device: auto  # CUDA when there is one, else the CPU; or cpu, cuda, cuda:N
 
 fetch:

@@ -1,8 +1,10 @@
 """The commands, as a user runs them."""
 
 import io
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,8 @@ import pytest
 
 from emodist import EmotionModel, load
 from emodist.cli.main import main
+from emodist.corpus.output import write_table
+from emodist.corpus.reading import read_table
 
 
 @pytest.fixture
@@ -130,3 +134,41 @@ def test_lines_on_standard_input_get_the_priors_answer(run, monkeypatch):
     lines = io.BytesIO(b"I am so happy, thank you\n\nI am terrified\n")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(lines))
     assert table(run("predict -").out)["dominant"].tolist() == ["joy", "", "fear"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_sheet_from_suggest_is_read_as_the_models_own_file_was(run, headlines, suffix):
+    scores = {"cost": 1 + headlines["fear"] % 5, "taste": 1 + headlines["joy"] % 5}
+    pile = headlines[["text"]].assign(
+        prompt=headlines["text"][::-1].tolist(), clicks=range(600, 0, -2)
+    )
+    pile = pile.rename(columns={"text": "story"})
+    pile.assign(**scores)[:20].to_csv("odd.csv", index=False)
+    pile[20:40].to_csv("more.csv", index=False)
+    run("fit odd.csv -o model --encoder TINY --text story --labels cost,taste --floor 1")
+    run(f"suggest more.csv --model model -n 6 -o next{suffix}")
+    sheet = read_table(f"next{suffix}").cells.assign(cost=[2, 3, 4, 5, 2, 3], taste=4)
+    write_table(sheet, Path(f"next{suffix}"))
+
+    run(f"fit next{suffix} -o alone --encoder TINY")
+    (layout,) = load("alone").layouts_
+    assert (layout["text"], layout["labels"], layout["floor"]) == ("story", ["cost", "taste"], 1)
+    err = run(f"fit odd.csv next{suffix} -o model --encoder TINY").err
+    assert "26 labelled texts" in err
+    assert "odd.csv is read as the model's own file was" in err
+
+
+def test_predict_reads_the_chosen_rows_and_keeps_nested_columns(run, tmp_path, static_model):
+    rows = [{"n": -n, "post": {"text": f"the fire number {n}"}} for n in range(3)]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    err = run(f"predict a.jsonl --model {static_model} --where n!=-1 -o b.json").err
+    assert "2 rows, text from 'post.text'. Left out: 1 not chosen by --where." in err
+    scored = json.loads((tmp_path / "b.json").read_text())
+    assert [row["post"] for row in scored] == [rows[0]["post"], rows[2]["post"]]
+
+
+def test_codes_may_start_with_a_minus(run, headlines):
+    headlines[:30].replace({"joy": {0: -9}}).to_csv("gaps.csv", index=False)
+    assert (
+        "no answer for some label" in run("fit gaps.csv -o m --encoder TINY --missing -9,999").err
+    )

@@ -80,7 +80,7 @@ def test_python_has_the_pipelines_defaults():
             {"x": {"lables": []}},
             "reading.x.lables is not a setting. Did you mean labels?",
         ),
-        ("reading", {"x": 1}, "reading.x must be a section with text, labels, floor, encoding."),
+        ("reading", {"x": 1}, "reading.x must be a section with text, where, sheet,"),
         ("reading", {"x": {1: 1}}, "reading.x.1 is not a setting."),
     ],
 )

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from emodist import InputError
 from emodist.corpus.columns import find_text_column
+from emodist.corpus.layout import Layout
 from emodist.corpus.output import FORMATS, require_writable, write_table
 from emodist.corpus.ratings import read_ratings
 from emodist.corpus.reading import read_table
@@ -34,8 +35,8 @@ def rated(tmp_path):
         for number, content in enumerate(contents):
             data = content if isinstance(content, bytes) else content.encode()
             (tmp_path / f"{number}{suffix}").write_bytes(data)
-        tables = [read_table(str(tmp_path / f"{n}{suffix}")) for n in range(len(contents))]
-        return read_ratings(tables, **options)
+        files = [str(tmp_path / f"{n}{suffix}") for n in range(len(contents))]
+        return read_ratings(files, Layout(**options))
 
     return read
 
@@ -79,7 +80,7 @@ def test_any_delimited_file(tmp_path_factory, rows, separator, commas, ending, q
     )
     file = tmp_path_factory.mktemp("csv") / "ratings.csv"
     file.write_bytes(text.getvalue().encode(encoding))
-    ratings = read_ratings([read_table(str(file))])
+    ratings = read_ratings([str(file)])
     assert_clean(ratings)
     assert any("--encoding" in note for note in ratings.notes) != encoding.startswith("utf-8")
 
@@ -93,7 +94,7 @@ def test_any_workbook(tmp_path_factory, rows):
         for c, value in enumerate(row, 1):
             sheet.cell(r, c, value).data_type = "s" if isinstance(value, str) else "n"
     book.save(file)
-    assert_clean(read_ratings([read_table(str(file))]))
+    assert_clean(read_ratings([str(file)]))
 
 
 @pytest.mark.parametrize("orient", ["records", "columns"])
@@ -207,11 +208,11 @@ def test_several_files_and_what_is_said_of_them(rated):
         ("text,joy,fear\n", "a header and no rows"),
         (
             "Title\n\ntext,joy,fear\na,1,0\nb,-1,0\n",
-            r"0\.csv, row 5, column 'joy': '-1' is not a score",
+            r"0\.csv, row 5, column 'joy': -1 is not a score",
         ),
         ("text,joy,fear\na,1,inf\n", "row 2, column 'fear'"),
         ("text,joy,fear\na,1,0\nb,much,0\n", "row 3, column 'joy': 'much'"),
-        ('text,joy,fear\na,"1,250",0\nb,3,0\n', "thousands or have a decimal comma"),
+        ('text,joy,fear\na,"1,250",0\nb,3,0\n', "thousands or have decimals.*--decimal"),
         ("text,joy,fear\na,1,5\nb,3,2\n", "--floor 1"),
         ("text,joy,fear\na,1,0\nb, c,1,0\nd,0,1\n", "row 3 has 4 cells"),
         ('text,joy,fear\na,1,0\nb,1,0\n"c,1,0\nd,0,1\n', "row 4: a quotation mark"),
@@ -250,7 +251,7 @@ def test_a_damaged_file_is_named(rated, suffix):
 def test_files_of_texts_alone(tmp_path, name, content, texts):
     (tmp_path / name).write_bytes(content.encode())
     table = read_table(str(tmp_path / name))
-    assert table.get_strings(find_text_column(table, None)) == texts
+    assert table.get_texts(find_text_column(table)) == texts
 
 
 def test_output_never_overwrites_its_input(tmp_path):

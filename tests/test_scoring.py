@@ -23,6 +23,7 @@ from emodist.batches import batch_in_order
 from emodist.cli.main import main
 from emodist.corpus.output import FORMATS, write_parts, write_table
 from emodist.corpus.reading import open_table, read_table
+from emodist.scoring.scorer import Scorer
 from emodist.scoring.workspace import open_workspace
 from emodist.transfer.backbone import Backbone
 
@@ -106,7 +107,7 @@ def test_a_key_that_only_a_late_record_has_is_in_every_part(tmp_path):
     [("utf-8", "今天很高兴"), ("cp1252", "a naïve café"), ("utf-16", "so glad 😀")],
 )
 def test_the_encoding_is_found_far_into_a_file(tmp_path, monkeypatch, encoding, text, padding):
-    monkeypatch.setattr("emodist.corpus.delimited._BLOCK", 1000)
+    monkeypatch.setattr("emodist.corpus.source._BLOCK", 1000)
     lines = ["x" * (5000 + padding), *[text] * 500]
     (tmp_path / "a.txt").write_bytes("\n".join(lines).encode(encoding))
     assert read_table(str(tmp_path / "a.txt")).get_strings("text") == lines
@@ -178,6 +179,29 @@ def test_scores_are_not_kept_for_another_text_or_model(predict, change, texts):
     assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet", ".txt"])
+def test_an_input_that_is_rewritten_meanwhile_gives_no_output(predict, monkeypatch, suffix, texts):
+    def write(count):
+        if suffix == ".txt":
+            return Path("in.txt").write_text("\n".join(texts[:count]))
+        write_table(pd.DataFrame({"text": texts[:count]}), Path(f"new{suffix}"))
+        return Path(f"in{suffix}").write_bytes(Path(f"new{suffix}").read_bytes())
+
+    write(200)
+    score = Scorer.__call__
+    monkeypatch.setattr(Scorer, "__call__", lambda *x: (write(20), score(*x))[1])
+    with pytest.raises(SystemExit, match="changed while it was being read"):
+        predict(f"in{suffix} -o out.csv")
+    assert not Path("out.csv").exists()
+
+
+def test_a_folder_of_compressed_files_is_mirrored_unpacked(predict):
+    Path("in").mkdir()
+    pd.read_csv("pile.csv").to_csv("in/a.csv.gz", index=False)
+    predict("in -o out")
+    assert len(pd.read_csv("out/a.csv")) == 100
+
+
 def test_two_runs_do_not_share_an_output(predict):
     with pytest.raises(SystemExit, match="Another run"), open_workspace(Path("out.csv")):
         predict("pile.csv -o out.csv")
@@ -196,7 +220,11 @@ def test_a_folder_goes_to_a_folder_or_to_one_file(predict):
     (_, err), _ = predict("in -o out")
     assert "another kind: 2, such as in/empty.csv" in err
     whole = predict("pile.csv")[0].out
-    assert predict("in")[0].out == whole
+    joined = pd.read_csv(io.StringIO(predict("in")[0].out), dtype={"year": str})
+    assert joined.pop("year").fillna("").tolist() == [""] * 30 + ["2"] * 70
+    assert joined.equals(pd.read_csv(io.StringIO(whole)))
+    assert len(pd.read_csv(io.StringIO(predict("in --where year=2")[0].out))) == 70
+    assert "year" not in pd.read_parquet("out/year=2/a.parquet")
     found = pd.concat([pd.read_csv("out/a.csv"), pd.read_parquet("out/year=2/a.parquet")])
     expected = pd.read_csv(io.StringIO(whole))
     assert found["text"].tolist() == expected["text"].tolist()
@@ -215,7 +243,7 @@ def test_a_folder_goes_to_a_folder_or_to_one_file(predict):
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
 def test_memory_does_not_grow_with_the_rows(predict, monkeypatch, suffix):
     monkeypatch.setattr("emodist.batches.CHARACTERS_AT_ONCE", 100_000)
-    monkeypatch.setattr("emodist.corpus.delimited._BLOCK", 1000)
+    monkeypatch.setattr("emodist.corpus.source._BLOCK", 1000)
     monkeypatch.setattr("emodist.scoring.scorer._CACHED_TEXTS", 100)
     peaks = []
     for count in 1, 300, 3000:  # the first does the imports

@@ -10,7 +10,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from inspect import signature
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Interval, MinLen, Predicate
 
@@ -73,6 +73,17 @@ EncoderName = Annotated[
 Location = Annotated[NameOrPath, Expect("a name or a path")]
 OptionalLocation = Annotated[NameOrPath | None, Expect("None or a name or a path")]
 Steps = Annotated[int | None, Expect("None or a whole number of at least 1", Ge(1))]
+
+# A file's layout.
+SHAPES = ("scores", "raters", "names", "long", "votes")
+Shape = Annotated[str, one_of(*SHAPES)]
+Separator = Annotated[str, matching(r"[,;|]|tab|none", "a comma, a semicolon, a bar, tab or none")]
+Quotes = Annotated[str, one_of("double", "none")]
+DecimalMark = Annotated[str, one_of("point", "comma")]
+HeaderRow = Annotated[
+    Annotated[int, Ge(1)] | Literal["none"], Expect("a row's number from 1, or none")
+]
+Condition = Annotated[str, matching(r"(?s).+=.*", "COLUMN=VALUE or COLUMN!=VALUE")]
 
 # EDL-Meta's own.
 Window = Annotated[int, whole_number(2, 100)]

@@ -7,17 +7,20 @@ wait for them.
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import compress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from emodist import baselines
+from emodist.corpus.layout import Layout
 from emodist.corpus.output import rename_clashing_columns
 from emodist.corpus.ratings import Ratings, read_ratings
-from emodist.corpus.reading import read_table
 from emodist.errors import InputError
 from emodist.settings import DEFAULT_ENCODER
+from emodist.storage import read_metadata
 
 if TYPE_CHECKING:
     from emodist.transfer.backbone import Backbone
@@ -34,9 +37,21 @@ def announce_renamed_columns(columns: Iterable[str], added: Iterable[str]) -> di
     return new_names
 
 
+def get_layout(options: Namespace) -> Layout:
+    return Layout.from_settings(vars(options))
+
+
+def recall_layouts(model: Path | None) -> list[Layout]:
+    """How the files of the model in that folder were read, if there is a model."""
+    with suppress(InputError):
+        saved = read_metadata(model).get("layouts", []) if model else []
+        return [Layout.from_settings(layout) for layout in saved]
+    return []
+
+
 def load_ratings(options: Namespace) -> Ratings:
-    tables = [read_table(file, options.encoding, options.text) for file in options.files]
-    ratings = read_ratings(tables, options.text, options.labels, options.floor)
+    remembered = recall_layouts(getattr(options, "output", None))
+    ratings = read_ratings(options.files, get_layout(options), remembered)
     say(*ratings.notes)
     return ratings
 

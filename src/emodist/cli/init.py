@@ -4,7 +4,14 @@ import shutil
 import subprocess
 from argparse import Namespace
 
-from emodist.cli.common import get_encoder, load_ratings, make_backbone, say, select_usable_rows
+from emodist.cli.common import (
+    get_encoder,
+    get_layout,
+    load_ratings,
+    make_backbone,
+    say,
+    select_usable_rows,
+)
 from emodist.errors import InputError
 from emodist.stages.project import name_corpus, write_project
 from emodist.text.tokens import tokenize
@@ -24,7 +31,7 @@ def run(options: Namespace) -> None:
     texts, _ = select_usable_rows(ratings, options, MIN_ROWS)
     tokenize(texts)  # refuses now what EDL-Meta would refuse later
     name = name_corpus(corpus)
-    reading = {x: getattr(options, x) for x in ("text", "labels", "floor", "encoding")}
+    reading = get_layout(options).to_settings()
     backbone = make_backbone(options)
     encoder = get_encoder(options) if backbone.prior else backbone.name
 

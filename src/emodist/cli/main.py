@@ -1,6 +1,7 @@
 """The options. Nothing heavy is imported until a command runs, so that help is instant."""
 
 import argparse
+import csv
 import os
 import sys
 import warnings
@@ -13,10 +14,16 @@ from typing import Annotated, Any
 
 from emodist.errors import InputError
 from emodist.settings import (
+    SHAPES,
+    Condition,
+    DecimalMark,
     Device,
     Finite,
+    HeaderRow,
     PositiveCount,
+    Quotes,
     Seed,
+    Separator,
     Weight,
     check_setting,
     whole_number,
@@ -40,23 +47,13 @@ def _parse_as(convert: Callable[[str], Any], kind: Any) -> Callable[[str], Any]:
 
 
 def _split_names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+    """A name with a comma in it stands in double quotes."""
+    names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+    return [name.strip() for name in names if name.strip()]
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--model": {"type": Path, "metavar": "DIR", "help": "a folder that `fit` wrote"},
-    "--text": {"metavar": "COL", "help": "the column of texts, where that is not clear"},
-    "--labels": {
-        "type": _split_names,
-        "metavar": "A,B,C",
-        "help": "the score columns, or one column of label names",
-    },
-    "--floor": {
-        "type": _parse_as(float, Finite),
-        "metavar": "N",
-        "help": 'the score that means "not at all": 1 on a scale from 1 to 5',
-    },
-    "--encoding": {"metavar": "NAME", "help": "such as cp1252; found by itself if not given"},
     "--encoder": {
         "metavar": "NAME",
         "help": "small (the default), large, multilingual, fast, a hub name or a folder",
@@ -73,7 +70,55 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--raw": {"action": "store_true", "help": "no apostrophe before CSV cells like =1+1"},
 }
-_READING = ["--text", "--labels", "--floor", "--encoding"]
+_TABLE_OPTIONS: dict[str, dict[str, Any]] = {
+    "--text": {"metavar": "COL", "help": "the column of texts, or a path such as tweet.text"},
+    "--where": {
+        "type": _parse_as(str, Condition),
+        "action": "append",
+        "metavar": "COL=VALUE",
+        "help": "read only these rows; also COL!=VALUE; it may be repeated",
+    },
+    "--sheet": {"metavar": "NAME", "help": "a workbook's sheet, by name or number"},
+    "--header": {
+        "type": _parse_as(int, HeaderRow),
+        "metavar": "N|none",
+        "help": "the row that is the header, or the last of several",
+    },
+    "--separator": {"type": _parse_as(str, Separator), "metavar": "X", "help": ", ; | tab or none"},
+    "--quotes": {
+        "type": _parse_as(str, Quotes),
+        "metavar": "double|none",
+        "help": "none: quotation marks are part of the texts",
+    },
+    "--encoding": {"metavar": "NAME", "help": "such as cp1252"},
+}
+_RATINGS_OPTIONS: dict[str, dict[str, Any]] = {
+    "--labels": {
+        "type": _split_names,
+        "metavar": "A,B,C",
+        "help": "the columns of scores or of label names",
+    },
+    "--shape": {"choices": SHAPES, "help": "how those columns hold the ratings"},
+    "--rater": {"metavar": "COL", "help": "the column that says who rated, or none"},
+    "--floor": {
+        "type": _parse_as(float, Finite),
+        "metavar": "N",
+        "help": 'the score that means "not at all": 1 on a scale from 1 to 5',
+    },
+    "--ceiling": {"type": _parse_as(float, Finite), "metavar": "N", "help": "the scale's top"},
+    "--missing": {"type": _split_names, "metavar": "99,-9", "help": "the codes for no answer"},
+    "--scale": {
+        "type": _split_names,
+        "metavar": "A,B,C",
+        "help": "answers in words, from the lowest to the highest",
+    },
+    "--decimal": {
+        "type": _parse_as(str, DecimalMark),
+        "metavar": "point|comma",
+        "help": "the mark before decimals",
+    },
+}
+_LAYOUT_OPTIONS = _TABLE_OPTIONS | _RATINGS_OPTIONS
 _OUTPUT: dict[str, Any] = {
     "type": Path,
     "metavar": "OUT",
@@ -86,8 +131,10 @@ def _add_command(
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=summary, description=summary)
     parser.epilog = f"example: {parser.prog} {example}"
+    layout = parser.add_argument_group("how to read the file, where that is not clear")
     for option in options:
-        parser.add_argument(option, **_OPTIONS[option])
+        group = layout if option in _LAYOUT_OPTIONS else parser
+        group.add_argument(option, **(_OPTIONS | _LAYOUT_OPTIONS)[option])
     return parser
 
 
@@ -99,7 +146,7 @@ def _add_style(style: argparse.ArgumentParser) -> None:
         "fit",
         "learn from labelled or rated sentences, or from what `emodist predict` wrote",
         "scored.csv -o style",
-        *[*_READING, "--encoder", "--vectors", "--seed", "--device"],
+        *[*_LAYOUT_OPTIONS, "--encoder", "--vectors", "--seed", "--device"],
     )
     fit.add_argument("files", nargs="+", metavar="FILE")
     fit.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
@@ -113,7 +160,7 @@ def _add_style(style: argparse.ArgumentParser) -> None:
         help="by default, to suit the rows",
     )
 
-    reading = ["--text", "--encoding", "--encoder", "--device", "--raw"]
+    reading = [*_TABLE_OPTIONS, "--encoder", "--device", "--raw"]
     example = "posts.csv --model style"
     rewrite = command(
         "rewrite", "say each text in another emotion", f"{example} --to joy", *reading
@@ -144,7 +191,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     command = partial(_add_command, commands)
 
-    training = [*_READING, "--encoder", "--vectors", "--seed", "--device"]
+    training = [*_LAYOUT_OPTIONS, "--encoder", "--vectors", "--seed", "--device"]
     fit = command("fit", "learn from rated texts", "ratings.xlsx more.csv -o model", *training)
     fit.add_argument("files", nargs="+", metavar="FILE")
     fit.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
@@ -154,7 +201,7 @@ def make_parser() -> argparse.ArgumentParser:
         "predict",
         "score texts; without a model, for the six basic emotions",
         "posts.csv --model model -o scored.xlsx",
-        *["--model", "--text", "--encoding", "--encoder", "--vectors", "--device", "--raw"],
+        *["--model", *_TABLE_OPTIONS, "--encoder", "--vectors", "--device", "--raw"],
     )
     predict.add_argument(
         "file", metavar="FILE", help="a table, lines of text, a folder of tables, or - for stdin"
@@ -178,16 +225,7 @@ def make_parser() -> argparse.ArgumentParser:
         "suggest",
         "pick the rows most worth rating next, as a sheet to fill in",
         "posts.csv --model model -n 20 -o next.xlsx",
-        *[
-            "--model",
-            "--text",
-            "--labels",
-            "--encoding",
-            "--encoder",
-            "--seed",
-            "--device",
-            "--raw",
-        ],
+        *["--model", *_LAYOUT_OPTIONS, "--encoder", "--seed", "--device", "--raw"],
     )
     suggest.add_argument("file", metavar="FILE")
     count = _parse_as(int, Annotated[int, whole_number(1, 1000)])
@@ -198,7 +236,7 @@ def make_parser() -> argparse.ArgumentParser:
         "init",
         "start a DVC study of your own corpus",
         "study --corpus ratings.xlsx",
-        *[*_READING, "--encoder"],
+        *[*_LAYOUT_OPTIONS, "--encoder"],
     )
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--corpus", type=Path, required=True, metavar="FILE")
@@ -209,8 +247,21 @@ def make_parser() -> argparse.ArgumentParser:
     return top
 
 
+def _attach_codes(arguments: Sequence[str]) -> list[str]:
+    """argparse would take the codes of `--missing -9,99` for an option."""
+    attached: list[str] = []
+    for argument in arguments:
+        if attached[-1:] == ["--missing"] and not argument.startswith("--"):
+            attached[-1] += f"={argument}"
+        else:
+            attached.append(argument)
+    return attached
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = make_parser().parse_args(arguments)
+    options = make_parser().parse_args(
+        _attach_codes(sys.argv[1:] if arguments is None else arguments)
+    )
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     try:
         with warnings.catch_warnings():

@@ -1,20 +1,27 @@
 """`emodist predict`"""
 
 from argparse import Namespace
+from collections import Counter
 from contextlib import ExitStack
-from pathlib import Path
 
-from emodist.cli.common import announce_renamed_columns, get_model_settings, say
+from emodist.cli.common import announce_renamed_columns, get_layout, get_model_settings, say
+from emodist.corpus.tables import describe_left_out
 from emodist.errors import InputError
 from emodist.scoring.cluster import connect_to_cluster
-from emodist.scoring.inputs import Input, check_output, open_inputs, require_same_columns
+from emodist.scoring.inputs import (
+    Input,
+    check_output,
+    name_mirror,
+    open_inputs,
+    require_same_columns,
+)
 
 
 def run(options: Namespace) -> None:
     mirror = check_output(options.file, options.output)
     if options.vectors and not options.model:
         raise InputError("--vectors is for a --model that edl_meta made.")
-    inputs, notes = open_inputs(options.file, options.encoding, options.text)
+    inputs, notes = open_inputs(options.file, get_layout(options), mirror)
     say(*notes, _summarise(options.file, inputs))
     if not mirror:
         require_same_columns(inputs)
@@ -44,7 +51,7 @@ def run(options: Namespace) -> None:
                 say(f"Going on from the scores that an earlier run left in {space.folder}.")
             workers, outputs = CheckpointedWorkers(workers, space.folder, bundle.fingerprint()), {}
             for each in inputs:
-                below = Path(each.source.name).relative_to(options.file) if mirror else ""
+                below = name_mirror(each.source.name, options.file) if mirror else ""
                 outputs.setdefault(space.draft / below, []).append(each)
         stream.score_inputs(outputs, scorer, workers, options.raw)
 
@@ -52,4 +59,6 @@ def run(options: Namespace) -> None:
 def _summarise(path: str, inputs: list[Input]) -> str:
     name = inputs[0].source.name if len(inputs) == 1 else f"{len(inputs):,} files in {path}"
     texts = " or ".join(dict.fromkeys(repr(each.text) for each in inputs))
-    return f"{name}: {sum(source.count for source, _ in inputs):,} rows, text from {texts}."
+    left_out = sum((source.left_out for source, _ in inputs), Counter[str]())
+    rows = sum(source.count for source, _ in inputs)
+    return f"{name}: {rows:,} rows, text from {texts}.{describe_left_out(left_out)}"

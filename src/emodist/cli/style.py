@@ -2,17 +2,19 @@
 
 from argparse import Namespace
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from emodist.cli.common import announce_renamed_columns, get_model_settings, say
+from emodist.cli.common import announce_renamed_columns, get_layout, get_model_settings, say
 from emodist.corpus import unify
 from emodist.corpus.columns import find_text_column
+from emodist.corpus.layout import Layout
 from emodist.corpus.output import require_writable, write_table
-from emodist.corpus.ratings import Ratings, read_ratings
+from emodist.corpus.ratings import Ratings, gather_ratings
 from emodist.corpus.reading import read_table
-from emodist.corpus.tables import Table, normalise_name
+from emodist.corpus.tables import Table, describe_left_out, normalise_name
 from emodist.errors import InputError
 from emodist.loading import load
 from emodist.storage import require_model_folder
@@ -27,10 +29,10 @@ def run(options: Namespace) -> None:
         return _fit(options)
     if options.output:
         require_writable(options.output, [options.file])
-    table = read_table(options.file, options.encoding, options.text)
-    column = find_text_column(table, options.text)
-    require_sentences(texts := table.get_strings(column))
-    say(*table.notes, f"{table.name}: {len(texts):,} rows, text from {column!r}.")
+    table = read_table(options.file, get_layout(options))
+    column, left_out = find_text_column(table), describe_left_out(table.left_out)
+    require_sentences(texts := table.get_texts(column))
+    say(*table.notes, f"{table.name}: {len(texts):,} rows, text from {column!r}.{left_out}")
     model = _load_rewriter(options)
     if options.action == "rewrite":
         if options.strength is not None:
@@ -71,9 +73,9 @@ def _fit(options: Namespace) -> None:
 
 def _load_style_ratings(options: Namespace) -> Ratings:
     """As `emodist fit` reads them, or from what `predict` wrote, or from Unify Emotion's file."""
-    tables, known = [], []
+    tables = []
     for file in options.files:
-        table = read_table(file, options.encoding, options.text)
+        table, known = read_table(file, get_layout(options)), None
         shares = {x: x[2:] for x in table.cells.columns if x.startswith("p_")}
         if unify.is_unify(table):
             table = unify.flatten_emotions(table)
@@ -84,8 +86,8 @@ def _load_style_ratings(options: Namespace) -> Ratings:
                 x for x in table.cells.columns if normalise_name(x) in map(normalise_name, known)
             ]
             table.cells = table.cells.drop(columns=rated).rename(columns=shares)
-        tables.append(table)
-    ratings = read_ratings(tables, options.text, options.labels or known, options.floor)
+        tables.append(replace(table, layout=table.layout.fill_from(Layout(labels=known))))
+    ratings = gather_ratings(tables)
     ratings.scores.columns = ratings.scores.columns.str.removeprefix("p_")
     say(*ratings.notes)
     return ratings

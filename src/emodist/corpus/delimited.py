@@ -1,102 +1,92 @@
-"""Text files as people save them: bytes to lines, and lines to rows of cells."""
+"""Lines of text to rows of cells: the separator and the quoting, as people really save them."""
 
 import csv
-import io
-import shutil
-import sys
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, product
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any, BinaryIO
-
-import chardet
+from itertools import islice, product
+from typing import Any
 
 from emodist.batches import batch_in_order
-from emodist.errors import InputError
+from emodist.corpus.cells import count_words, is_mostly, is_number, mask_digits
+from emodist.corpus.emotions import is_emotion
+from emodist.corpus.header import count_known_names
+from emodist.corpus.layout import NONE, Layout
+from emodist.errors import AmbiguityError, InputError
 
-# The other Latin code pages would win by chance on a short file, and turn naïve into naďve.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 cp1252 cp1251 cp1253 cp932 cp949 gb18030".split()
-_BLOCK = 1 << 20  # bytes
+SEPARATORS = {"tab": "\t", ";": ";", ",": ",", "|": "|", NONE: "\x1f"}
 _SAMPLED_LINES, _SAMPLED_ROWS = 10_000, 200
-_NO_SEPARATOR = "\x1f"
+
+Dialect = dict[str, Any]  # the arguments of `csv.reader`
 
 csv.field_size_limit(1 << 30)
 
 
-class Lines:
-    """Each with its line ending. `source` is a file, or `-` for standard input."""
+class _StrayQuotesError(csv.Error):
+    pass
 
-    def __init__(self, source: str, name: str, encoding: str | None) -> None:
-        self._path, self._name, self._copy = Path(source), name, None
-        if source == "-" or not self._path.is_file():  # a pipe can be read only once
-            with nullcontext(sys.stdin.buffer) if source == "-" else self._path.open("rb") as pipe:
-                self._copy = TemporaryFile()  # noqa: SIM115
-                shutil.copyfileobj(pipe, self._copy)
-                self._copy.flush()
-        self.encoding = encoding or self._detect_encoding()
 
-    def __iter__(self) -> Iterator[str]:
-        try:
-            with self._open() as file, io.TextIOWrapper(file, self.encoding, newline="") as text:
-                if first := text.readline():
-                    yield first.removeprefix("\ufeff")
-                yield from text
-        except (LookupError, UnicodeError) as error:
-            raise InputError(
-                f"{self._name} cannot be read as {self.encoding} "
-                f"({getattr(error, 'reason', error)}). Give its --encoding."
-            ) from error
-
-    def _open(self) -> BinaryIO:
-        if not self._copy:
-            return self._path.open("rb")
-        file = open(self._copy.fileno(), "rb", closefd=False)  # noqa: SIM115
-        file.seek(0)
-        return file
-
-    def _detect_encoding(self) -> str:
-        """From where the first byte that is not ASCII lies, which may be far into the file."""
-        with self._open() as file:
-            blocks = iter(partial(file.read, _BLOCK), b"")
-            first = next(blocks, b"")
-            non_ascii = next((x for x in chain([first], blocks) if not x.isascii()), first)
-            sample = non_ascii + file.read(_BLOCK)
-        guess = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_BLOCK * 3 // 2)
-        if not guess["encoding"]:
-            raise InputError(f"{self._name} is not text. If it is, give its --encoding.")
-        return guess["encoding"]
+def find_separator(lines: Iterable[str], layout: Layout, may_be_lines: bool) -> str:
+    """The one that gives rows of one width, unless it is only the punctuation of some texts."""
+    top = next(batch_in_order(lines, _SAMPLED_LINES, len))
+    dialects = [x for name in SEPARATORS for x in _list_dialects(name, layout.quotes)]
+    best = max(dialects, key=partial(_score_dialect, top))
+    if _score_dialect(top, best) < (0.5, 0):
+        return NONE
+    rows = [row for row in islice(csv.reader(top, **best), _SAMPLED_ROWS) if row]
+    name = next(name for name, mark in SEPARATORS.items() if mark == best["delimiter"])
+    named = any(len(row) > 1 and _is_header(row, layout) for row in rows[:10])
+    if named or name == "tab" or (isinstance(layout.header, int) and len(rows[0]) > 1):
+        return name
+    if len(rows[0]) == 1 and count_known_names(rows[0], layout) and layout.header != NONE:
+        return NONE
+    marks = re.findall(rf"\{name}( ?)", re.sub(r'"[^"]*"', "", "".join(top[:_SAMPLED_ROWS])))
+    spaced = is_mostly(map(bool, marks))
+    if _has_typed_column(rows) and not (may_be_lines and spaced):
+        return name
+    one_word_each = len(rows[0]) > 1 and all(len(cell.split()) < 2 for cell in rows[0])
+    return NONE if may_be_lines or (spaced and not one_word_each) else name
 
 
 def make_row_reader(
-    lines: Iterable[str], name: str, one_column: bool = False
-) -> Callable[[], Iterator[list[str]]]:
-    """Every row, blank ones too, under the separator and quoting that give rows of one width."""
-    top = next(batch_in_order(lines, _SAMPLED_LINES, len))
-    quotings: list[dict[str, Any]] = [{}, {"skipinitialspace": True}]
-    dialects = [{"delimiter": d} | q for d, q in product("\t;,|", quotings)]
-    dialects += [{"delimiter": "\t", "quoting": csv.QUOTE_NONE}]  # TSV often leaves quotes bare
-    alone: dict[str, Any] = {"delimiter": _NO_SEPARATOR}
-    ranked = sorted(dialects, key=lambda dialect: _score_dialect(top, dialect), reverse=True)
-    if one_column or _score_dialect(top, ranked[0]) < (0.5, 0):
-        ranked = [alone, alone | {"quoting": csv.QUOTE_NONE}]
-
-    fault = None
-    for dialect in (x for x in ranked if x["delimiter"] == ranked[0]["delimiter"]):
-        rows, read = partial(csv.reader, lines, strict=True, **dialect), 0
+    lines: Iterable[str], name: str, layout: Layout
+) -> tuple[Callable[[], Iterator[list[str]]], Layout]:
+    """Every row, blank ones too, under the first quoting that holds to the end of the file."""
+    top, fault = next(batch_in_order(lines, _SAMPLED_LINES, len)), None
+    dialects = _list_dialects(layout.separator or NONE, layout.quotes)
+    for dialect in sorted(dialects, key=partial(_score_dialect, top), reverse=True):
+        rows, read, last_line = partial(csv.reader, lines, strict=True, **dialect), 0, 0
         try:
-            for _ in rows():
+            for row in (reader := rows()):
+                spans_lines, last_line = reader.line_num > last_line + 1, reader.line_num
+                if spans_lines and not layout.quotes and _swallows_rows(row, dialect["delimiter"]):
+                    raise _StrayQuotesError
                 read += 1
-            return rows
+            return rows, replace(layout, quotes=NONE) if "quoting" in dialect else layout
+        except _StrayQuotesError:
+            fault = fault or AmbiguityError(
+                f"{name}, row {read + 1}: the lines between two quotation marks look like rows of "
+                "their own. If they are, give --quotes none. If they are one text, --quotes double."
+            )
         except csv.Error as error:
-            fault = fault or f"{name}, row {read + 1}: a quotation mark is out of place ({error})."
-    raise InputError(fault)
+            fault = fault or AmbiguityError(
+                f"{name}, row {read + 1}: a quotation mark is out of place ({error}). "
+                "If this file's quotation marks are all part of its texts, give --quotes none."
+            )
+    raise fault or InputError(f"{name} cannot be read.")
 
 
-def _score_dialect(lines: list[str], dialect: dict[str, Any]) -> tuple[float, int]:
+def _list_dialects(separator: str, quotes: str | None) -> list[Dialect]:
+    quoted: list[Dialect] = [{}, {"skipinitialspace": True}][: 1 + (separator != NONE)]
+    bare: list[Dialect] = [{"quoting": csv.QUOTE_NONE}]
+    may_be_bare = not quotes and separator in ("tab", NONE)  # no cell of these needs quotes
+    quotings = bare if quotes == NONE else quoted + bare * may_be_bare
+    return [{"delimiter": x} | quoting for x, quoting in product(SEPARATORS[separator], quotings)]
+
+
+def _score_dialect(lines: list[str], dialect: Dialect) -> tuple[float, int]:
     """The share of rows that have the commonest number of cells, if that is over 1."""
     rows = [row for row in islice(csv.reader(lines, **dialect), _SAMPLED_ROWS) if row]
     widths = [len(row) for row in rows]
@@ -111,3 +101,34 @@ def _score_dialect(lines: list[str], dialect: dict[str, Any]) -> tuple[float, in
         if all(len(cell.split()) < 4 for cell in rows[first]) and first < max(1, len(rows) / 2):
             return max(count / len(rows), 0.75 if first == 0 else 0), widest
     return count / len(rows), width
+
+
+def _is_header(row: list[str], layout: Layout) -> bool:
+    """And not a sentence such as "Thanks for the review, post, and reply"."""
+    known = count_known_names(row, layout)
+    spaced = all(cell[:1] == " " for cell in row[1:])
+    return bool(known) and not (spaced and any(count_words(cell) > 1 for cell in row) and known < 2)
+
+
+def _has_typed_column(rows: list[list[str]]) -> bool:
+    def is_typed(cell: str) -> bool:
+        return count_words(cell) < 2 and (
+            is_number(cell) or "0" in mask_digits(cell) or is_emotion(cell)
+        )
+
+    body = [row for row in rows[len(rows) > 1 :] if len(row) > 1]
+    return any(is_mostly(map(is_typed, column), 0.8) for column in zip(*body, strict=False))
+
+
+def _swallows_rows(row: list[str], separator: str) -> bool:
+    """Whether each line of a quoted text is a whole row, with an id or a label where it has one."""
+    lines = [line.split(separator) for line in re.split(r"[\r\n]+", separator.join(row))]
+    if len(row) < 2 or any(len(line) != len(row) for line in lines):
+        return False
+    if separator == "\t":  # which texts hardly ever have
+        return all(count_words("".join(line)) for line in lines)
+    return any(
+        all(map(is_emotion, column))
+        or (len({*map(mask_digits, column)}) == 1 and "0" in mask_digits(column[0]))
+        for column in zip(*lines, strict=True)
+    )

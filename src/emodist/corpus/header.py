@@ -1,96 +1,228 @@
-"""Rows of cells to a table: find the header under any title, and drop what holds nothing."""
+"""Which of a table's first rows are its header, told by how they differ from the rows below."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, zip_longest
-from typing import Any
+from collections import Counter
+from itertools import accumulate, zip_longest
+from statistics import mode
+from typing import NamedTuple
 
-import pandas as pd
-
-from emodist.batches import batch_in_order
-from emodist.corpus.tables import NoRowsError, TableStream, as_string, normalise_name
-from emodist.errors import InputError
+from emodist.corpus.cells import count_words, is_answer, is_number, mask_digits
+from emodist.corpus.emotions import is_emotion
+from emodist.corpus.layout import NONE, Layout
+from emodist.corpus.names import LABEL_NAMES, TEXT_NAMES, split_words
+from emodist.corpus.nested import decode_cell
+from emodist.corpus.tables import normalise_name
+from emodist.errors import AmbiguityError, InputError
 
 _HEADER_WITHIN = 50  # rows
+_NAME_WORDS = (
+    TEXT_NAMES | LABEL_NAMES | set("id date name question feedback description story".split())
+)
 
-Row = list[Any]
+_CONTRASTS = {("code", "words"), ("code", "sentence"), ("code", "emotion")}  # below, and above
+
+Rows = dict[int, list[str]]  # by their numbers in the file
 
 
-def stream_from_rows(
-    name: str, rows: Callable[[], Iterable[Row]], text_names: set[str]
-) -> TableStream:
-    one_column = all(len(row) <= 1 for row in rows())  # "" is then a row with an empty text
+class Header(NamedTuple):
+    rows: list[int]  # none, or one, or several in a run
+    names: list[str]
+    descriptions: list[str]  # what its other rows say of each column
+    certain: bool  # or else the user is told which row it is
 
-    def rows_after(last: int) -> Iterator[tuple[int, Row]]:
-        numbered = islice(enumerate(rows(), 1), last, None)
-        return (
-            (n, row) for n, row in numbered if (one_column and row) or any(map(_is_filled, row))
+
+def count_known_names(row: list[str], layout: Layout) -> int:
+    """One emotion alone may well be a row's label."""
+    given = {"id", *map(normalise_name, [layout.text or "text", *(layout.labels or [])])}
+    names = [x for x in map(normalise_name, row) if len(x) < 200 and not x.isdecimal()]
+    emotions = {x for x in names if is_emotion(x)}
+    others = {x for x in names if x in TEXT_NAMES or x in LABEL_NAMES or x in given} - emotions
+    return len(others) + len(emotions) * (len(emotions) > 1)
+
+
+def find_header(name: str, top: Rows, layout: Layout) -> Header:
+    """`top` has the first rows that are not blank."""
+    sample = _Sample(top, layout)
+    if isinstance(layout.header, int):
+        if layout.header not in top:
+            raise InputError(f"--header is {layout.header}, and {name} has nothing in that row.")
+        first, last, certain = layout.header, sample.skip_json_row(layout.header), True
+        while first - 1 in top and sample.is_upper_header(first - 1, last):
+            first -= 1
+    elif layout.header == NONE or not (chosen := sample.choose_header(name)):
+        return Header([], [], [], certain=layout.header == NONE)
+    else:
+        first, last, certain = chosen, sample.skip_json_row(chosen), sample.is_plain_header(chosen)
+        while last + 1 in top and last < first + 3 and sample.is_lower_header(last + 1, first):
+            last += 1
+    if first - 1 in top and _completes(top[first - 1], top[first]):
+        first -= 1
+    rows = [n for n in range(first, last + 1) if n in top]
+    return Header(rows, *_name_columns([top[n] for n in rows]), certain and len(rows) == 1)
+
+
+class _Evidence(NamedTuple):
+    """What a row's cells say of whether it is a header."""
+
+    alike: list[str]  # those that are like the cells under them
+    unlike: list[str]  # those that plainly are not, as words over numbers
+    known: int  # how many are names that columns usually have
+    filled: int
+
+    @property
+    def is_data(self) -> bool:
+        return len(self.alike) > len(self.unlike) and not self.known
+
+
+class _Sample:
+    def __init__(self, top: Rows, layout: Layout) -> None:
+        self._top, self._layout = top, layout
+        self._kinds = {n: list(map(_classify, row)) for n, row in top.items()}
+        self._width = Counter(map(_count_filled, top.values())).most_common(1)[0][0]  # the usual
+
+    def choose_header(self, name: str) -> int | None:
+        """The likeliest row above the first that is plainly data."""
+        candidates: dict[int, _Evidence] = {}
+        for n in list(self._top)[:_HEADER_WITHIN]:
+            row = self._weigh(n)
+            if row.is_data and row.filled >= self._width:
+                break
+            is_title = row.filled == 1 < self._width
+            if row.known or (not row.is_data and not is_title and (row.unlike or not candidates)):
+                candidates[n] = row
+            if row.known and row.filled >= self._width != 2:  # two cells may be "Title, Survey"
+                break
+        widest = max((row.filled for row in candidates.values()), default=0)
+        ranks = {n: (x.known, x.filled) for n, x in candidates.items() if 2 * x.filled > widest}
+        chosen = max(ranks, key=ranks.__getitem__, default=None)
+        if chosen and (ranks[chosen][0] or candidates[chosen].unlike):
+            return chosen
+        return self._choose_by_length(name, chosen)
+
+    def _choose_by_length(self, name: str, candidate: int | None) -> int | None:
+        """Where no column has numbers or the like, only its length tells a name from a text."""
+        first = next(iter(self._top))
+        n = candidate or first
+        cells = [x.strip() for x in self._top[n] if x.strip()]
+        if candidate and all(map(_is_name_like, cells)):
+            return candidate
+        questions = sum("?" in "".join(row) for row in self._top.values())
+        may_be_question = any(x[-1] in "?:" for x in cells) and questions - 1 < len(self._top) / 3
+        is_text = "sentence" in self._kinds[n] and not may_be_question
+        may_be_title = _count_filled(self._top[first]) == 1 < self._width
+        if n == first and not may_be_title and (is_text or self._weigh(n).is_data):
+            return None
+        raise AmbiguityError(
+            f"Is row {n} of {name} a header ({', '.join(cells)[:60]!r})? If it is, give "
+            f"--header {n}. If every row is data, give --header none."
+            + " If each line is one text, give --separator none."
+            * may_be_title
         )
 
-    if not (top := dict(islice(rows_after(0), _HEADER_WITHIN))):
-        raise NoRowsError(f"{name} is empty.")
-    at = _find_header(top)
-    header, notes = [as_string(x) for x in top[at]], []
-    if _is_data(header, text_names):
-        header, at = [str(i + 1) for i in range(max(len(row) for _, row in rows_after(0)))], at - 1
-        notes.append(f"{name} has no header, so its columns are called 1, 2 and so on.")
+    def is_plain_header(self, n: int) -> bool:
+        """Alone in its row, even "Review" could be a text."""
+        row, names = self._weigh(n), map(normalise_name, self._top[n])
+        contrasts = bool(row.unlike) and "sentence" not in self._kinds[n]
+        return "text" in names or (row.filled > 1 and (bool(row.known) or contrasts))
 
-    count, unused = 0, {i for i, title in enumerate(header) if not title.strip()}
-    for n, row in rows_after(at):
-        count += 1
-        if unused:
-            unused -= _find_filled(row)
-        if len(row) > len(header) and max(_find_filled(row)) >= len(header):
-            raise InputError(
-                f"{name}, row {n} has {len(row)} cells and the header has {len(header)}. "
-                "A text with the separator in it needs quotation marks around it."
-            )
-    if not count:
-        raise NoRowsError(f"{name} has a header and no rows.")
-    used = [i for i in range(len(header)) if i not in unused]
-    names = _deduplicate_names([header[i] for i in used])
+    def is_upper_header(self, n: int, last: int) -> bool:
+        row = self._weigh(n, after=last)
+        return row.filled >= _count_filled(self._top[n + 1]) > 1 and not row.is_data
 
-    def frames(max_rows: int) -> Iterator[pd.DataFrame]:
-        for batch in batch_in_order(
-            rows_after(at), max_rows, lambda x: sum(map(len, map(str, x[1])))
-        ):
-            numbers, body = zip(*batch, strict=True)
-            columns = list(zip_longest(header, *body, fillvalue=""))
-            data = {title: list(columns[i][1:]) for title, i in zip(names, used, strict=True)}
-            yield pd.DataFrame(data, list(numbers), dtype=object)
+    def is_lower_header(self, n: int, first: int) -> bool:
+        """One word among numbers is more likely a bad cell in the first row of data."""
+        row, pairs = self._weigh(n), zip(self._top[first], self._top[n], strict=False)
+        echoes = any(x.strip() and split_words(x) == split_words(y) for x, y in pairs)
+        asks = any(count_words(x) > 3 or "?" in x for x in row.unlike)
+        return bool(row.unlike) and not row.alike and (echoes or asks or len({*row.unlike}) > 1)
 
-    return TableStream(name, names, count, frames, notes)
+    def skip_json_row(self, header: int) -> int:
+        """A survey tool may end its header with a row of nothing but JSON."""
+        for n in header + 1, header + 2:
+            if _is_json(self._top.get(n, [])) and not _is_json(self._top.get(n + 1, [])):
+                return n
+        return header
 
-
-def _is_filled(cell: Any) -> bool:
-    return bool(as_string(cell).strip())
-
-
-def _find_filled(row: Row) -> set[int]:
-    return {i for i, cell in enumerate(row) if _is_filled(cell)}
-
-
-def _find_header(rows: dict[int, Row]) -> int:
-    top = {n: _find_filled(row) | {0} for n, row in rows.items()}  # an index has no name
-    fullest = max(map(len, top.values()))
-    usually_filled = {
-        i for i in set().union(*top.values()) if 2 * sum(i in x for x in top.values()) > len(top)
-    }
-    wide = [n for n, cells in top.items() if 2 * len(cells) > fullest]
-    return next((n for n in wide if usually_filled <= top[n]), wide[0])
+    def _weigh(self, n: int, after: int = 0) -> _Evidence:
+        row, alike, unlike = self._top[n], [], []
+        body = [m for m, other in self._top.items() if m > max(n, after) and other != row]
+        for i, (cell, kind) in enumerate(zip(row, self._kinds[n], strict=True)):
+            below = [m for m in body if i < len(self._top[m]) and self._kinds[m][i]]
+            if not kind or not below:
+                continue
+            kinds = [self._kinds[m][i] for m in below]
+            usual = mode(kinds[len(kinds) // 2 :])  # far from any more rows of a header
+            if mask_digits(cell) in (mask_digits(self._top[m][i]) for m in below):
+                alike.append(cell)
+            elif usual == kind:
+                alike += [cell] * (kind in ("number", "emotion"))
+            elif kinds.count(kind) <= 2 and (usual == "number" or (usual, kind) in _CONTRASTS):
+                unlike.append(cell)
+        if row == [str(i) for i in range(len(row))]:  # as pandas names columns
+            alike, unlike = [], row
+        known = count_known_names([x for x in row if x not in alike], self._layout)
+        return _Evidence(alike, unlike, known, _count_filled(row))
 
 
-def _is_data(row: list[str], text_names: set[str]) -> bool:
-    """A sentence beside a number, or on its own, is no header."""
-    sentence = any(len(cell.split()) > 3 for cell in row)
-    number = any(re.fullmatch(r"[\d.,\s]+", cell) and cell.strip() for cell in row)
-    return (
-        sentence and (number or len(row) == 1) and text_names.isdisjoint(map(normalise_name, row))
-    )
+def _count_filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
 
 
-def _deduplicate_names(titles: list[str]) -> list[str]:
-    return [
-        title if title not in titles[:i] else f"{title} ({titles[: i + 1].count(title)})"
-        for i, title in enumerate(titles)
-    ]
+def _classify(cell: str) -> str | None:
+    if not is_answer(cell):
+        return None
+    words = count_words(cell)
+    if words < 5 and is_number(cell):
+        return "number"
+    if len(cell) < 40 and is_emotion(cell):
+        return "emotion"
+    if words < 3 and "0" in mask_digits(cell):
+        return "code"  # an id or a date
+    return "sentence" if words > 3 else "words"
+
+
+def _is_name_like(cell: str) -> bool:
+    words = split_words(cell)
+    is_usual = len(words) <= 3 and not _NAME_WORDS.isdisjoint(words)
+    is_one_word = len(cell.split()) == 1 and count_words(cell) < 6
+    return (is_usual or is_one_word) and cell[-1] not in ".!"
+
+
+def _is_json(row: list[str]) -> bool:
+    return bool(row) and all(isinstance(decode_cell(cell), dict) for cell in row)
+
+
+def _completes(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row names the columns that the next leaves unnamed, or names alike."""
+    repeats = Counter(map(normalise_name, lower))
+    lacking = [i for i, x in enumerate(lower) if not x.strip() or repeats[normalise_name(x)] > 1]
+    is_title = not any(cell.strip() for cell in upper[1:])
+    return not is_title and any(i < len(upper) and upper[i].strip() for i in lacking)
+
+
+def _name_columns(rows: list[list[str]]) -> tuple[list[str], list[str]]:
+    """A row that names every column gives the names. Otherwise the lowest does, where it can."""
+    rows = [row for row in rows if not _is_json(row)] or rows
+    if len(rows) == 1:
+        return rows[0], [""] * len(rows[0])
+    columns = list(zip_longest(*rows, fillvalue=""))
+    used = [column for column in columns if "".join(column).strip()]
+    for level, row in enumerate(zip(*used, strict=True)):
+        if len({x for x in row if x.strip()}) == len(row):
+            others = (x[:level] + x[level + 1 :] for x in columns)
+            return [x[level] for x in columns], [_join(x) for x in others]
+
+    # A heading stands over the first of its columns only.
+    def spread(left: tuple[str, ...], column: tuple[str, ...]) -> tuple[str, ...]:
+        return (left[0], *column[1:]) if column[-1].strip() and not column[0].strip() else column
+
+    columns = list(accumulate(columns, spread))
+    repeats = Counter(normalise_name(column[-1]) for column in columns)
+    alone = [x[-1].strip() and repeats[normalise_name(x[-1])] == 1 for x in columns]
+    names = [x[-1] if is_alone else _join(x) for x, is_alone in zip(columns, alone, strict=True)]
+    return names, [_join(column[:-1]) for column in columns]
+
+
+def _join(parts: tuple[str, ...]) -> str:
+    named = (x.strip() for x in parts if not re.match(r"Unnamed: \d", x))
+    return " - ".join(dict.fromkeys(filter(None, named)))

@@ -1,152 +1,252 @@
-"""From tables in any of their shapes to texts with scores."""
+"""From files of ratings to texts with scores, and an account of every row."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from emodist.corpus.columns import find_label_columns, find_text_column, parse_numbers
-from emodist.corpus.emotions import is_emotion
+from emodist.corpus.layout import NONE, Layout
+from emodist.corpus.reading import WITH_SHEETS, read_table
 from emodist.corpus.repeats import group_repeats
+from emodist.corpus.resolution import read_own_layout, resolve_table
+from emodist.corpus.scale import Wording, check_scale, require_different_mixes
 from emodist.corpus.scores import MAX_LABELS
-from emodist.corpus.tables import Table, normalise_name
-from emodist.errors import InputError
+from emodist.corpus.shapes import read_answers
+from emodist.corpus.source import split_suffixes
+from emodist.corpus.tables import Table, describe_left_out, normalise_name
+from emodist.errors import AmbiguityError, InputError
+
+USED, _UNRATED = "used", "not rated"
+_ENOUGH_TO_SHOW_A_SCALE = 20  # answers
 
 
 @dataclass
 class Ratings:
     texts: list[str]  # without repeats
     scores: pd.DataFrame  # a row for each of them, a column a label, from 0; indexed by id
+    by_rater: pd.DataFrame  # before pooling, by `text` (a position) and `rater`; NaN is no answer
     unlabelled: list[str]
-    notes: list[str]  # what was taken, for the user
+    layouts: list[Layout]  # these two are for each file
+    rows: list[Counter[str]]  # how many are `USED`, and how many are left out for each reason
+    notes: list[str]  # all of that, for the user
 
 
 def read_ratings(
-    tables: Sequence[Table],
-    text: str | None = None,
-    labels: list[str] | None = None,
-    floor: float | None = None,
+    files: Sequence[str], options: Layout | None = None, remembered: Sequence[Layout] = ()
 ) -> Ratings:
-    """The rows of all `tables`, with those of one text pooled. `floor` means "none of it"."""
-    ids: list[object] = []
-    columns: list[str] = []
-    texts, parts, notes = [], [], []
-    for table in tables:
-        column = find_text_column(table, text)
-        # A sheet of a few rows says too little of its columns, so an earlier file's labels hold.
-        earlier, here = (
-            set(map(normalise_name, columns)),
-            set(map(normalise_name, table.cells.columns)),
-        )
-        same_columns = (
-            len(earlier) > 1 and earlier <= here and not any(map(is_emotion, here - earlier))
-        )
-        columns = find_label_columns(table, column, labels or (columns if same_columns else None))
-        texts += table.get_strings(column)
-        id_columns = [name for name in table.cells.columns if normalise_name(name) == "id"]
-        ids += table.get_strings(id_columns[0]) if id_columns else table.cells.index.tolist()
-        parts.append(_read_scores(table, columns, floor or 0))
-        taken = f"labels from {', '.join(columns)}" if columns else "no labels"
-        notes += [*table.notes, f"{table.name}: text from {column!r}, {taken}."]
+    """Where no option is given and a file leaves a question, a `remembered` layout may answer."""
+    options = options or Layout()
+    try:
+        return gather_ratings([_read_file(file, options, len(files) > 1) for file in files])
+    except AmbiguityError:
+        if options == Layout() and remembered and all(Path(file).is_file() for file in files):
+            with suppress(InputError):
+                return gather_ratings([_read_as_before(file, remembered) for file in files])
+        raise
 
-    rated = {t.name: x for t, x in zip(tables, parts, strict=True) if x.notna().any(axis=None)}
-    if not rated:
-        raise InputError(
-            f"{', '.join(table.name for table in tables)} has no scores or label names. "
+
+def _read_file(file: str, options: Layout, one_of_many: bool) -> Table:
+    """A sheet from `suggest` knows its own layout, so the options are for the other files."""
+    if one_of_many and options != Layout() and Path(file).is_file():
+        with suppress(InputError):
+            if read_own_layout(table := read_table(file)):
+                layout = table.layout.fill_from(options.keep_scale())
+                return _add_own_layout(replace(table, layout=layout))
+        if split_suffixes(Path(file))[1] not in WITH_SHEETS:
+            options = replace(options, sheet=None)
+    return _add_own_layout(read_table(file, options))
+
+
+def _add_own_layout(table: Table) -> Table:
+    return replace(table, layout=table.layout.fill_from(read_own_layout(table) or Layout()))
+
+
+def _read_as_before(file: str, remembered: Sequence[Layout]) -> Table:
+    for layout in remembered:
+        with suppress(InputError):
+            if not read_own_layout(table := read_table(file, layout)):
+                resolve_table(table)
+                note = f"{file} is read as the model's own file was: {layout.format_options()}"
+                return replace(table, notes=[note, *table.notes])
+    return _add_own_layout(read_table(file))
+
+
+class _File:
+    """A resolved table, and those of its answers that have a text and a score."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.layout, self.answers = table, table.layout, read_answers(table)
+        self.texts = np.array(table.get_strings(table.layout.text or ""), object)
+        self.written = np.array([bool(text.strip()) for text in self.texts])
+        self.rows, self._raters = np.nonzero((self.answers.given & self.written).T)
+
+    def pick(self, cube: np.ndarray, labels: list[str]) -> np.ndarray:
+        """(answers, labels) from one of the answers' arrays. A label that the file lacks is 0."""
+        own = pd.DataFrame(cube[self._raters, self.rows], columns=self.answers.labels)
+        return own.reindex(columns=labels, fill_value=cube.dtype.type(0).item()).to_numpy()
+
+    def shift_to_zero(self, labels: list[str]) -> np.ndarray:
+        floor = 0 if self.layout.shape == "names" else self.layout.floor or 0
+        return self.pick(np.where(self.answers.implied, 0, self.answers.scores - floor), labels)
+
+    def list_raters(self) -> list[str]:
+        column = self.layout.rater if self.layout.rater != NONE else None
+        names = self.table.get_strings(column) if column else [""] * len(self.texts)
+        pairs = zip(self._raters, self.rows, strict=True)
+        return [self.answers.raters[rater] or names[row].strip() for rater, row in pairs]
+
+    def list_ids(self) -> list[object]:
+        """The file's own, or else the rows' numbers."""
+        column = next((x for x in self.table.cells.columns if normalise_name(x) == "id"), None)
+        ids = self.table.get_strings(column) if column else self.table.cells.index.tolist()
+        return [ids[row] for row in self.rows]
+
+    def locate(self, answer: int, label: str) -> str:
+        rater = self.answers.raters[self._raters[answer]]
+        return self.table.locate(self.rows[answer], self.answers.columns[label, rater])
+
+    def explain_rows(self, used: np.ndarray) -> np.ndarray:
+        """What became of each row, given which answers are `used`."""
+        reasons = np.where(self.written, _UNRATED, "without a text").astype(object)
+        reasons[self.rows], reasons[self.rows[used]] = "with no answer for some label", USED
+        return reasons
+
+
+def gather_ratings(tables: Sequence[Table]) -> Ratings:
+    """The rows of all `tables`, with the answers for one text pooled."""
+    files: list[_File] = []
+    for table in tables:
+        files.append(_File(resolve_table(table, files[-1].layout if files else None)))
+    notes = [note for file in files for note in file.table.notes]
+    labels = _list_labels(files, notes)
+    _check_scales(files, labels)
+
+    texts = np.concatenate([file.texts[file.rows] for file in files])
+    scores = pd.DataFrame(np.vstack([x.shift_to_zero(labels) for x in files]), columns=labels)
+    groups = group_repeats(texts)
+    pooled = scores.groupby(groups).mean()
+    # A label that nobody answered is unknown, and so is the text's mix. One left blank is none.
+    pooled = pooled[~(pooled.isna() & _find_unanswered(files, labels, texts)).any(axis=1)]
+    if pooled.empty:
+        raise InputError(f"No text in {_name_files(files)} has an answer for every label.")
+    blanks, pooled = int(pooled.isna().any(axis=1).sum()), pooled.fillna(0)
+    require_different_mixes(pooled.to_numpy())
+
+    used = np.isin(groups, pooled.index)
+    raters = np.array([rater for file in files for rater in file.list_raters()], object)
+    keys = [np.searchsorted(pooled.index, groups[used]), raters[used]]
+    by_rater = scores[used].set_axis(pd.MultiIndex.from_arrays(keys, names=["text", "rater"]))
+    if all(raters):  # a long table's rows come together
+        by_rater = by_rater.groupby(level=["text", "rater"], sort=False).mean()
+
+    accounts, unlabelled = [], []
+    ends = np.cumsum([len(file.rows) for file in files])
+    for file, own in zip(files, np.split(used, ends[:-1]), strict=True):
+        reasons = file.explain_rows(own)
+        unlabelled += file.texts[reasons == _UNRATED].tolist()
+        accounts.append(rows := Counter(reasons.tolist()) + file.table.left_out)
+        left_out = describe_left_out(rows - Counter({USED: rows[USED]}))
+        notes.append(f"{file.table.name}: {rows[USED]:,} rows used.{left_out}")
+    notes.append(_summarise(pooled, sum(rows[USED] for rows in accounts), blanks, len(unlabelled)))
+
+    first = np.unique(groups, return_index=True)[1][pooled.index]
+    ids = pd.Index([x for file in files for x in file.list_ids()], name="id")[first]
+    if ids.has_duplicates:  # then they are not the texts' ids
+        starts = np.cumsum([1, *(len(file.texts) for file in files)])
+        ids = pd.Index(
+            np.concatenate([x.rows + n for x, n in zip(files, starts, strict=False)])[first],
+            name="id",
+        )
+    layouts = [file.layout for file in files]
+    return Ratings(
+        texts[first].tolist(), pooled.set_axis(ids), by_rater, unlabelled, layouts, accounts, notes
+    )
+
+
+def _name_files(files: Sequence[_File]) -> str:
+    return ", ".join(file.table.name for file in files)
+
+
+def _list_labels(files: list[_File], notes: list[str]) -> list[str]:
+    if not (rated := [file for file in files if len(file.rows)]):
+        if any(file.answers.given.any() for file in files):
+            raise InputError(f"No row of {_name_files(files)} has both a text and a score.")
+        raise AmbiguityError(
+            f"{_name_files(files)} has no scores or label names. "
             "If it has, name their columns with --labels."
         )
-    _require_same_labels(rated)
-    names = list(dict.fromkeys(name for part in rated.values() for name in part.columns))
-    scores = pd.concat([part.reindex(columns=names) for part in parts], ignore_index=True)
-    where = ", ".join(rated)
-    if not 2 <= len(names) <= MAX_LABELS:
+    labels = list(dict.fromkeys(label for file in rated for label in file.answers.labels))
+    for file in rated:
+        # A file of names may simply not have needed a label.
+        if (lacking := set(labels) - set(file.answers.labels)) and file.layout.shape != "names":
+            raise InputError(
+                f"{file.table.name} lacks labels that another file has: "
+                f"{', '.join(sorted(lacking))}."
+            )
+    marked = np.vstack([file.pick(file.answers.unanswered, labels) for file in rated])
+    if never := [label for label, column in zip(labels, marked.T, strict=True) if column.all()]:
+        notes.append(f"Left out, as no row has an answer for it: {', '.join(never)}.")
+    labels = [label for label in labels if label not in never]
+    if not 2 <= len(labels) <= MAX_LABELS:
         raise InputError(
-            f"{where} has {len(names):,} label{'s' * (len(names) != 1)} ({', '.join(names[:5])}); "
-            f"a mix needs 2 to {MAX_LABELS}."
+            f"{_name_files(rated)} has {len(labels):,} label{'s' * (len(labels) != 1)} "
+            f"({', '.join(labels[:5])}); a mix needs 2 to {MAX_LABELS}."
         )
-    low, high = np.nanmin(scores.to_numpy()), np.nanmax(scores.to_numpy())
-    if floor is None and low >= 1 and 1 < high <= 11:
-        raise InputError(
-            f"The scores in {where} run from {low:g} to "
-            f'{high:g}, like a rating scale. If 1 means "not at all", '
-            "give --floor 1. If it means a little, give --floor 0."
-        )
+    return labels
 
-    rows = pd.Series(texts, dtype=object)
-    written, labelled = rows.str.strip() != "", scores.notna().any(axis=1)
-    kept = (scores - (floor or 0)).fillna(0)[written & labelled]
-    groups = group_repeats(rows[kept.index])
-    pooled = kept.groupby(groups).mean()
+
+def _find_unanswered(files: list[_File], labels: list[str], texts: np.ndarray) -> pd.DataFrame:
+    """For each of the different `texts`, the labels that any row marks as not answered."""
+    marked, their_texts = [], []
+    for file in files:
+        cells = np.asarray(file.answers.unanswered.any(axis=0))
+        marked.append(pd.DataFrame(cells, columns=file.answers.labels)[cells.any(axis=1)])
+        their_texts += file.texts[cells.any(axis=1)].tolist()
+    groups = group_repeats([*texts, *their_texts])
+    by_text = pd.concat(marked).reindex(columns=labels).eq(True).groupby(groups[len(texts) :]).any()
+    return by_text.reindex(np.unique(groups[: len(texts)]), fill_value=False)
+
+
+def _check_scales(files: list[_File], labels: list[str]) -> None:
+    """Files of one scale together, as a short one shows little of it; and each long one alone."""
+    scales: dict[tuple[float | None, float | None], list[_File]] = {}
+    for file in files:
+        if len(file.rows) and file.layout.shape != "names":
+            scales.setdefault((file.layout.floor, file.layout.ceiling), []).append(file)
+    for alike in scales.values():
+        long = [[x] for x in alike if len(alike) > 1 and len(x.rows) >= _ENOUGH_TO_SHOW_A_SCALE]
+        for group in alike, *long:
+            _check_scale(group, labels)
+
+
+def _check_scale(files: list[_File], labels: list[str]) -> None:
+    def locate(row: int, column: int) -> str:
+        file, answer = [(x, answer) for x in files for answer in range(len(x.rows))][row]
+        return file.locate(answer, labels[column])
+
+    wording = Wording(
+        locate,
+        setting="--{name} {value}",
+        missing="give --missing {value}",
+        totals="delete it, or leave it out with --where 'COLUMN!=VALUE'",
+    )
+    scores = np.vstack([file.pick(file.answers.scores, labels) for file in files])
+    check_scale(scores, files[0].layout.floor, files[0].layout.ceiling, wording)
+
+
+def _summarise(pooled: pd.DataFrame, used: int, blanks: int, unlabelled: int) -> str:
     counts = {
         "labelled texts": len(pooled),
         "of them all zero (no emotion)": (~pooled.any(axis=1)).sum(),
-        "unlabelled rows": (written & ~labelled).sum(),
+        "unlabelled rows": unlabelled,
     }
     rare_counts = {
-        "further rows pooled with the same text": len(kept) - len(pooled),
-        "rows without a text, skipped": (~written).sum(),
+        "further rows pooled with the same text": used - len(pooled),
+        "texts with a label left blank, which counts as none of it": blanks,
     }
     counts |= {what: count for what, count in rare_counts.items() if count}
-    notes.append("; ".join(f"{count:,} {what}" for what, count in counts.items()) + ".")
-    if pooled.empty:
-        raise InputError(f"No row of {where} has both a text and a score.")
-    first_rows = kept.index[np.unique(groups, return_index=True)[1]]
-    pooled.index = pd.Index([ids[row] for row in first_rows], name="id")
-    if pooled.index.has_duplicates:  # then they are not the texts' ids
-        pooled.index = pd.Index(first_rows + 1, name="id")
-    return Ratings(rows[first_rows].tolist(), pooled, rows[written & ~labelled].tolist(), notes)
-
-
-def is_rated(table: Table, columns: list[str]) -> np.ndarray:
-    return _read_scores(table, columns, -np.inf).notna().any(axis=1).to_numpy()
-
-
-def _read_scores(table: Table, columns: list[str], floor: float) -> pd.DataFrame:
-    """A column a label. A row of NaN is unlabelled; any other NaN is a cell left blank for none."""
-    if len(columns) == 1:
-        return _read_label_names(table, columns[0])
-    scores = {}
-    for column in columns:
-        values, bad = parse_numbers(table, column)
-        if len(wrong := values.index[bad | (values < floor) | np.isinf(values)]):
-            raise InputError(
-                f"{table.name}, row {wrong[0]}, column {column!r}: "
-                f"{table.cells.at[wrong[0], column]!r} is not a score, which is a finite number "
-                f"from {floor:g} up."
-            )
-        if normalise_name(column) in scores:
-            raise InputError(f"{table.name} has the label {normalise_name(column)!r} twice.")
-        scores[normalise_name(column)] = values
-    return pd.DataFrame(scores, table.cells.index)
-
-
-def _read_label_names(table: Table, column: str) -> pd.DataFrame:
-    """Each cell names a label, or lists some: `joy; fear`, `["joy", "fear"]`; `[]` is none."""
-    cells = pd.Series(table.get_strings(column), table.cells.index, dtype=object).str.strip()
-    if cells.str.fullmatch(r"-?\d*[.,]\d+").any() and cells.str.contains(".", regex=False).any():
-        raise InputError(f"{table.name}: {column!r} is one score, and a mix needs two or more.")
-    lists = [
-        {normalise_name(x.strip(" '\"[]")) for x in re.split(r"[,;|]", cell)} - {""}
-        for cell in cells
-    ]
-    names = sorted(set().union(*lists))
-    if len(names) > MAX_LABELS:
-        raise InputError(
-            f"{table.name}: {column!r} has {len(names):,} labels; the limit is {MAX_LABELS}."
-        )
-    ticks = pd.DataFrame([[float(x in row) for x in names] for row in lists], cells.index, names)
-    ticks.loc[cells.str.lower().isin(["", "na", "n/a"])] = np.nan
-    ticks = ticks.drop(columns=["na", "n/a"], errors="ignore")
-    ticks.attrs["open"] = True  # another file may name other labels
-    return ticks
-
-
-def _require_same_labels(parts: dict[str, pd.DataFrame]) -> None:
-    everything = {name for part in parts.values() for name in part.columns}
-    for file, part in parts.items():
-        if (lacking := everything - set(part.columns)) and not part.attrs.get("open"):
-            raise InputError(
-                f"{file} lacks labels that another file has: {', '.join(sorted(lacking))}."
-            )
+    return "; ".join(f"{count:,} {what}" for what, count in counts.items()) + "."

@@ -1,185 +1,134 @@
-"""Open a file in any of the formats. Only workbooks and `.json` are held in memory."""
+"""Open a file in any of the formats. Text, JSON Lines and Parquet are never held in memory."""
 
-import json
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
-from pathlib import Path
+from dataclasses import replace
+from io import BytesIO
 from typing import Any
 
 import pandas as pd
 
 from emodist.batches import CHARACTERS_AT_ONCE, batch_in_order
-from emodist.corpus.delimited import Lines, make_row_reader
-from emodist.corpus.header import stream_from_rows
+from emodist.corpus.cells import is_mostly, names_emotions
+from emodist.corpus.delimited import find_separator, make_row_reader
+from emodist.corpus.grid import stream_from_grid
+from emodist.corpus.header import count_known_names
+from emodist.corpus.layout import NONE, Layout
+from emodist.corpus.names import is_label_name
+from emodist.corpus.nested import decode_cell
+from emodist.corpus.records import open_json, open_json_lines
+from emodist.corpus.selection import select_rows
+from emodist.corpus.source import Lines, Source
 from emodist.corpus.tables import (
     FORMULA,
     JSON_LINES,
-    TEXT_NAMES,
     WORKBOOKS,
     NoRowsError,
     Table,
     TableStream,
-    normalise_name,
+    number_rows,
+    stream_from_frame,
 )
 from emodist.errors import InputError
 
-
-def read_table(source: str, encoding: str | None = None, text_column: str | None = None) -> Table:
-    return open_table(source, encoding, text_column).read_all()
-
-
-def open_table(
-    source: str, encoding: str | None = None, text_column: str | None = None
-) -> TableStream:
-    """`source` is a file, told by its extension, or `-` for standard input."""
-    name, suffix = "standard input" if source == "-" else source, Path(source).suffix.lower()
-    names = TEXT_NAMES | {normalise_name(text_column or "text")}
-    if suffix == ".parquet":
-        return _open_parquet(name)
-    if suffix in WORKBOOKS:
-        return _open_workbook(name, names)
-    lines = Lines(source, name, encoding)
-    if not any(map(str.strip, lines)):
-        raise NoRowsError(f"{name} is empty.")
-    if suffix == ".json":
-        table = _open_json(name, lines)
-    elif suffix in JSON_LINES:
-        table = _open_json_lines(name, lines)
-    else:
-        table = _open_text(name, lines, names, may_be_lines=suffix in ("", ".txt"))
-    if not encoding and (used := lines.encoding).lower() not in ("ascii", "utf-8", "utf-8-sig"):
-        table.notes.append(f"{name} is read as {used}. If its letters look wrong, give --encoding.")
-    return table
+WITH_SHEETS = (*WORKBOOKS, ".json")
+_STATISTICS = (".sav", ".zsav", ".dta")
 
 
-def _open_text(name: str, lines: Lines, text_names: set[str], may_be_lines: bool) -> TableStream:
-    def bare() -> Iterator[str]:
-        return (line.rstrip("\r\n") for line in lines)
-
-    titled, top = (
-        normalise_name(next(filter(str.strip, bare())).strip('"')) in text_names,
-        [*islice(bare(), 5)],
-    )
-    fields = (re.split(r"[,;\t|]", line) for line in top)
-    headed = any(
-        len(row) > 1 and any(normalise_name(x.strip('" ')) in text_names for x in row)
-        for row in fields
-    )
-    if may_be_lines and not (titled or headed or all("\t" in line for line in top)):
-        return _number_rows(
-            name,
-            ["text"],
-            sum(1 for _ in lines),
-            lambda max_rows: (
-                pd.DataFrame({"text": x}, dtype=object)
-                for x in batch_in_order(bare(), max_rows, len)
-            ),
-        )
-    cells = make_row_reader(lines, name, one_column=titled and not headed)
-
-    def rows() -> Iterator[list[str]]:
-        return ([x[1:] if x[:1] == "'" and FORMULA.match(x) else x for x in row] for row in cells())
-
-    return stream_from_rows(name, rows, text_names)
+def read_table(location: str, layout: Layout | None = None) -> Table:
+    return open_table(location, layout).read_all()
 
 
-def _open_workbook(name: str, text_names: set[str]) -> TableStream:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with (
-            Path(name).open("rb") as file,
-            CalamineWorkbook.from_filelike(file) as book,
-        ):
-            opened = (book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names)
-            sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in opened}
-    except CalamineError as error:
-        raise InputError(f"{name} cannot be read as a workbook: {error}") from error
-    sizes = {title: sum(map(len, rows)) for title, rows in sheets.items()}
-    largest = max(sizes, key=sizes.__getitem__)
-    # A workbook keeps 7 as 7.0.
-    rows = [
-        [int(x) if isinstance(x, float) and x.is_integer() else x for x in row]
-        for row in sheets[largest]
-    ]
-    table = stream_from_rows(name, lambda: rows, text_names)
-    if sum(map(bool, sizes.values())) > 1:
-        table.notes.append(f"{name} has several sheets; the largest, {largest!r}, is read.")
-    return table
-
-
-def _open_json(name: str, lines: Lines) -> TableStream:
-    try:
-        document = json.loads("".join(lines))
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data":  # JSON Lines under the shorter extension
-            return _open_json_lines(name, lines)
-        raise InputError(f"{name}, line {error.lineno} is not JSON: {error.msg}.") from error
-    if (
-        isinstance(document, dict)
-        and len(document) == 1
-        and all(isinstance(x, list) for x in document.values())
-    ):
-        document = [
-            x if isinstance(x, dict) else {key: x} for key in document for x in document[key]
-        ]
-    if isinstance(document, list):
-        document = [_as_record(name, x) for x in document]
-    try:
-        cells = pd.DataFrame(document, dtype=object)
-    except ValueError as error:
-        raise _shape_error(name) from error
-    return _number_rows(
-        name,
-        list(cells.columns),
-        len(cells),
-        lambda max_rows: (cells.iloc[at : at + max_rows] for at in range(0, len(cells), max_rows)),
-    )
-
-
-def _open_json_lines(name: str, lines: Lines) -> TableStream:
-    def records() -> Iterator[tuple[dict[str, Any], int]]:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield _as_record(name, json.loads(line)), len(line)
-            except json.JSONDecodeError as error:
-                raise InputError(f"{name}, line {number} is not JSON: {error.msg}.") from error
-
-    count, keys = 0, {}
-    for record, _ in records():
-        count += 1
-        keys.update(record)
+def open_table(location: str, layout: Layout | None = None) -> TableStream:
+    """`location` is a file, told by its extension, or `-` for standard input."""
+    source, layout = Source(location), layout or Layout()
+    if layout.sheet and source.suffix not in WITH_SHEETS:
+        raise InputError(f"--sheet is for a workbook, and {source.name} is none.")
+    with _requiring_no_change(source):
+        table = _open_source(source, layout)
+    table.layout, read_frames = table.layout.fill_from(layout), table.frames
 
     def frames(max_rows: int) -> Iterator[pd.DataFrame]:
-        for batch in batch_in_order(records(), max_rows, lambda x: x[1]):
-            yield pd.DataFrame([record for record, _ in batch], columns=list(keys), dtype=object)
+        with _requiring_no_change(source):
+            for cells in read_frames(max_rows):
+                source.require_unchanged()
+                yield cells
 
-    return _number_rows(name, list(keys), count, frames)
-
-
-def _as_record(name: str, value: object) -> dict[str, Any]:
-    if not isinstance(value, str | dict):
-        raise _shape_error(name)
-    return {"text": value} if isinstance(value, str) else value
+    return select_rows(replace(table, frames=frames), layout.where or [])
 
 
-def _shape_error(name: str) -> InputError:
-    return InputError(f"{name} is neither a list of records nor a set of columns.")
+@contextmanager
+def _requiring_no_change(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        source.require_unchanged()  # which would be the cause
+        raise
+    source.require_unchanged()
 
 
-def _open_parquet(name: str) -> TableStream:
+def _open_source(source: Source, layout: Layout) -> TableStream:
+    if source.suffix == ".parquet":
+        return _open_parquet(source)
+    if source.suffix in _STATISTICS:
+        return _open_statistics(source, layout)
+    if source.suffix in WORKBOOKS:
+        from emodist.corpus.workbooks import open_workbook
+
+        return open_workbook(source, layout)
+
+    lines, may_be_lines = Lines(source, layout.encoding), source.suffix in ("", ".txt")
+    if not (first := next(filter(None, map(str.strip, lines)), "")):
+        raise NoRowsError(f"{source.name} is empty.")
+    if source.suffix == ".json":
+        table = open_json(source.name, lines, layout)
+    elif source.suffix in JSON_LINES or (
+        first.startswith('{"') and not layout.separator and isinstance(decode_cell(first), dict)
+    ):
+        table = open_json_lines(source.name, lines)
+    else:
+        separator = layout.separator or find_separator(lines, layout, may_be_lines)
+        layout = replace(layout, separator=separator)
+        titled = layout.header != NONE and (
+            layout.header or count_known_names([first.strip('"')], layout)
+        )
+        if may_be_lines and separator == NONE and not titled:
+            table = _open_lines(source.name, lines)
+        else:
+            table = _open_delimited(source.name, lines, layout)
+    table.notes[:0] = lines.describe()
+    return table
+
+
+def _open_lines(name: str, lines: Lines) -> TableStream:
+    def frames(max_rows: int) -> Iterator[pd.DataFrame]:
+        for batch in batch_in_order((line.rstrip("\r\n") for line in lines), max_rows, len):
+            yield pd.DataFrame({"text": batch}, dtype=object)
+
+    return number_rows(name, ["text"], sum(1 for _ in lines), frames)
+
+
+def _open_delimited(name: str, lines: Lines, layout: Layout) -> TableStream:
+    read_rows, layout = make_row_reader(lines, name, layout)
+
+    def grid() -> Iterator[tuple[int, list[str]]]:
+        for number, row in enumerate(read_rows(), 1):
+            yield number, [x[1:] if x[:1] == "'" and FORMULA.match(x) else x for x in row]
+
+    return stream_from_grid(name, grid, layout)
+
+
+def _open_parquet(source: Source) -> TableStream:
     from pyarrow import ArrowException, parquet
 
     @contextmanager
     def opened() -> Iterator[Any]:
-        with Path(name).open("rb") as file:
+        with source.open() as file:
             try:  # a page at a time, and not a row group, which may be the whole file
-                yield parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
+                seekable = BytesIO(file.read()) if source.packing else file
+                yield parquet.ParquetFile(seekable, buffer_size=1 << 16, pre_buffer=False)
             except (ArrowException, OSError) as error:
-                raise InputError(f"{name} cannot be read as Parquet: {error}") from error
+                raise InputError(f"{source.name} cannot be read as Parquet: {error}") from error
 
     with opened() as file:
         columns, count = file.schema_arrow.names, file.metadata.num_rows
@@ -192,19 +141,23 @@ def _open_parquet(name: str) -> TableStream:
             ):
                 yield batch.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
 
-    return _number_rows(name, columns, count, frames)
+    return number_rows(source.name, columns, count, frames)
 
 
-def _number_rows(
-    name: str, columns: list[str], count: int, frames: Callable[[int], Iterator[pd.DataFrame]]
-) -> TableStream:
-    if not count or not columns:
-        raise NoRowsError(f"{name} has no rows.")
+def _open_statistics(source: Source, layout: Layout) -> TableStream:
+    """SPSS or Stata. The values that the file declares missing come as empty cells."""
+    import pyreadstat
 
-    def numbered(max_rows: int) -> Iterator[pd.DataFrame]:
-        first = 1
-        for cells in frames(max_rows):
-            yield cells.set_axis(range(first, first + len(cells)))
-            first += len(cells)
-
-    return TableStream(name, columns, count, numbered)
+    read: Any = pyreadstat.read_dta if source.suffix == ".dta" else pyreadstat.read_sav
+    try:
+        cells, about = read(BytesIO(source.read_bytes()), encoding=layout.encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise InputError(f"{source.name} cannot be read as SPSS or Stata: {error}") from error
+    for column, words in about.variable_value_labels.items():
+        # A category's number means nothing without its name. A scale's number is the score.
+        if is_label_name(column) or is_mostly(map(names_emotions, words.values())):
+            cells[column] = cells[column].astype(object).replace(words)
+    table = stream_from_frame(source.name, cells.convert_dtypes())
+    table.descriptions = {x: words for x, words in about.column_names_to_labels.items() if words}
+    table.marks_missing = True
+    return table

@@ -4,6 +4,7 @@ import html
 import re
 import tarfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -27,9 +28,7 @@ def flatten_emotions(table: Table) -> Table:
     """`text`, and a column for each emotion that any row has. Null means "not asked"."""
     emotions = pd.DataFrame(table.cells["emotions"].tolist(), table.cells.index)
     emotions = emotions.loc[:, emotions.fillna(0).astype(bool).any()]
-    return Table(
-        table.name, emotions.assign(text=table.cells[table.find_column("text")]), table.notes
-    )
+    return replace(table, cells=emotions.assign(text=table.cells[table.find_column("text")]))
 
 
 def read_unified(table: Table) -> pd.DataFrame:

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from emodist.corpus import sample, semeval
+from emodist.corpus.layout import Layout
 from emodist.corpus.ratings import read_ratings
-from emodist.corpus.reading import read_table
 from emodist.corpus.scores import as_distributions
 from emodist.evaluation.splits import Split, make_splits
 from emodist.stages.artifacts import Artifacts
@@ -16,11 +16,8 @@ from emodist.stages.params import Params, run_stage
 BUILT_IN: dict[str, Any] = {"sample": sample.read, "semeval": semeval.read}
 
 
-def _read_own_corpus(
-    folder: Path, encoding: str | None = None, **columns: Any
-) -> tuple[pd.Series, pd.DataFrame]:
-    tables = [read_table(str(x), encoding, columns.get("text")) for x in sorted(folder.iterdir())]
-    ratings = read_ratings(tables, **columns)
+def _read_own_corpus(folder: Path, layout: Layout) -> tuple[pd.Series, pd.DataFrame]:
+    ratings = read_ratings([str(file) for file in sorted(folder.iterdir())], layout)
     print(*ratings.notes, sep="\n")
     return pd.Series(ratings.texts, ratings.scores.index), ratings.scores
 
@@ -31,8 +28,8 @@ def main(params: Params, corpus: str) -> None:
         table = BUILT_IN[corpus](data.folder / "raw").set_index("id")
         texts, scores = table["text"], table.drop(columns="text")
     else:
-        options = dict(params.reading.get(corpus, {}))
-        texts, scores = _read_own_corpus(data.folder / "raw", **options)
+        layout = Layout.from_settings(dict(params.reading.get(corpus, {})))
+        texts, scores = _read_own_corpus(data.folder / "raw", layout)
         if settings.all_zero == "uniform":  # they have no mix to learn or to test on
             texts, scores = texts[scores.any(axis=1)], scores[scores.any(axis=1)]
     labels, distributions = as_distributions(scores, settings.all_zero)

@@ -38,6 +38,7 @@ CorpusName = Annotated[
     ),
 ]
 Text = Annotated[str, Expect("a name", MinLen(1))]
+Cell = str | int | float | bool
 Address = Annotated[str, matching(r"http.*", "a web address")]
 Percent = Annotated[float, Expect("a number between 0 and 100", Interval(gt=0, lt=100))]
 Method = Annotated[str, one_of(*list_methods())]
@@ -54,9 +55,23 @@ class Reading(Section):
     """Each may be left out, as on the command line."""
 
     text: Annotated[str | None, Expect("a column's name")] = None
-    labels: Annotated[list[str] | None, Expect("a list of columns' names")] = None
-    floor: Annotated[float | None, Expect("a number")] = None
+    where: Annotated[
+        settings.Condition | list[settings.Condition] | dict[str, Cell] | None,
+        Expect("COLUMN=VALUE or COLUMN!=VALUE, or a list of them"),
+    ] = None
+    sheet: Annotated[str | int | None, Expect("a sheet's name or number")] = None
+    header: settings.HeaderRow | None = None
+    separator: settings.Separator | None = None
+    quotes: settings.Quotes | None = None
     encoding: Annotated[str | None, Expect("a name such as cp1252")] = None
+    labels: Annotated[list[str] | None, Expect("a list of columns' names")] = None
+    shape: settings.Shape | None = None
+    rater: Annotated[str | None, Expect("a column's name, or none")] = None
+    floor: Annotated[settings.Finite | None, Expect("a number")] = None
+    ceiling: Annotated[settings.Finite | None, Expect("a number")] = None
+    missing: Annotated[Cell | list[Cell] | None, Expect("a list of codes")] = None
+    scale: Annotated[list[str] | None, Expect("a list of answers")] = None
+    decimal: settings.DecimalMark | None = None
 
 
 class Fetch(Section):

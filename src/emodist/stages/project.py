@@ -8,17 +8,18 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from emodist.corpus.source import split_suffixes
 from emodist.stages.normalise import BUILT_IN
 from emodist.stages.params import RESERVED_NAMES
 
 _COPIED = ["dvc.yaml", "stages/paper/dvc.yaml", "stages/label_curve.json", ".dvcignore"]
-_COPIED += ["corpora/README.md", "vectors/README.md"]
+_COPIED += [".gitattributes", "corpora/README.md", "vectors/README.md"]
 _COPIED += [".dvc/config", ".dvc/.gitignore"]  # what `dvc init` makes, without its analytics
 _LABELLED_PERCENT = 70
 
 
 def name_corpus(file: Path) -> str:
-    name = re.sub(r"[^a-z0-9]+", "_", file.stem.lower()).strip("_")
+    name = re.sub(r"[^a-z0-9]+", "_", split_suffixes(file)[0].lower()).strip("_")
     is_free = re.match(r"[a-z]", name) and name not in (*RESERVED_NAMES, *BUILT_IN)
     return name if is_free else f"corpus_{name}".rstrip("_")
 
@@ -36,7 +37,7 @@ def write_project(
     for file in _COPIED:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_bytes((ours / file).read_bytes())
-    shutil.copyfile(corpus, folder / "corpora" / f"{name}{corpus.suffix.lower()}")
+    shutil.copyfile(corpus, folder / "corpora" / "".join([name, *split_suffixes(corpus)[1:]]))
     (folder / ".gitignore").write_text(
         "/data/\n/corpora/*\n!/corpora/README.md\n/vectors/*\n!/vectors/README.md\n*.partial\n"
     )

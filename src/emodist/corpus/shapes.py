@@ -1,0 +1,138 @@
+"""From a table in any of its shapes to answers: a row for a text and a rater, a column a label."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from emodist.corpus.cells import Numbers, count_names, is_answer, parse_numbers
+from emodist.corpus.labels import Column, name_scores
+from emodist.corpus.names import split_rater
+from emodist.corpus.nested import decode_cell
+from emodist.corpus.repeats import group_repeats
+from emodist.corpus.scores import MAX_LABELS
+from emodist.corpus.tables import Table, normalise_name
+from emodist.errors import AmbiguityError, InputError
+
+
+class Answers(NamedTuple):
+    """A table's rows, once for each rater who has columns of their own, or else once."""
+
+    labels: list[str]
+    scores: np.ndarray  # (raters, rows, labels), as they were given; NaN where there is none
+    implied: np.ndarray  # which of those NaN stand for "none of it"
+    unanswered: np.ndarray  # and which are marked as no answer
+    raters: list[str]  # "" where the columns are no rater's own
+    columns: dict[tuple[str, str], str]  # the table's, by label and rater
+
+    @property
+    def given(self) -> np.ndarray:
+        """(raters, rows): which have any score."""
+        return np.asarray(~np.isnan(self.scores).all(axis=2))
+
+
+def read_answers(table: Table) -> Answers:
+    """By the table's resolved layout."""
+    columns, shape = table.layout.labels or [], table.layout.shape
+    if shape == "long":
+        return _read_long(table, columns)
+    if shape == "votes":
+        return _read_votes(table, columns)
+    if shape == "names" or not columns:
+        return _read_names(table, columns)
+    return _read_scores(table, columns, name_scores(table, columns, by_rater=shape == "raters"))
+
+
+def _is_sparse(table: Table, numbers: Numbers) -> bool:
+    """A file that never says "none" with a number says it with a blank."""
+    return not table.layout.floor and not (numbers.values == 0).any()
+
+
+def _read_scores(table: Table, columns: list[str], pairs: list[tuple[str, str]]) -> Answers:
+    if len(set(pairs)) < len(pairs):
+        twice = next(label for label, rater in pairs if pairs.count((label, rater)) > 1)
+        raise InputError(f"{table.name} has the label {twice!r} twice.")
+    numbers = parse_numbers(table, columns, table.layout)
+    labels, raters = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
+
+    def spread(cells: np.ndarray, otherwise: Any) -> np.ndarray:
+        cube = np.full((len(raters), len(cells), len(labels)), otherwise)
+        for (label, rater), column in zip(pairs, cells.T, strict=True):
+            cube[raters.index(rater), :, labels.index(label)] = column
+        return cube
+
+    sparse = _is_sparse(table, numbers)
+    # R writes NA for a blank, so in a sparse file only a code or the format marks no answer.
+    marks = not sparse or bool(table.layout.missing) or table.marks_missing
+    return Answers(
+        labels,
+        spread(numbers.values, np.nan),
+        spread(numbers.blank & (sparse or numbers.ticked), False),
+        spread(np.isnan(numbers.values) & ~numbers.blank & marks, False),
+        raters,
+        dict(zip(pairs, columns, strict=True)),
+    )
+
+
+def _read_long(table: Table, columns: list[str]) -> Answers:
+    """One column names the label, and each of the others has a rater's score for it."""
+    names = next((x for x in columns if not Column(table, x).is_numeric), columns[0])
+    if not (scored := [x for x in columns if x != names]):
+        raise InputError("--shape long needs two --labels: the column of names, then of scores.")
+    named = np.array([normalise_name(x) for x in table.get_strings(names)], object)
+    labels = [x for x in dict.fromkeys(named) if is_answer(x) or x == "none"]
+    if len(labels) > MAX_LABELS:
+        raise InputError(f"{table.name}: {names!r} has over {MAX_LABELS} labels, the limit.")
+    numbers = parse_numbers(table, scored, table.layout)
+    own, values = named[:, None] == np.array(labels, object), numbers.values.T[..., None]
+    scores, implied = np.where(own, values, np.nan), np.zeros((len(scored), *own.shape), bool)
+    if numbers.ticked or _is_sparse(table, numbers):  # a label that a rater never scores is none
+        keys = [table.get_strings(x or "") for x in (table.layout.text, table.layout.rater)]
+        groups = [group_repeats(key) for key in keys]
+        for rater, given in enumerate(~np.isnan(scores)):
+            anywhere = pd.DataFrame(given).groupby(groups).transform("any").to_numpy()
+            first = pd.Series(given.any(axis=1)).groupby(groups).cumsum().to_numpy() == 1
+            implied[rater] = ~anywhere & first[:, None]
+    raters = scored if len(scored) > 1 else [""]
+    return Answers(
+        labels,
+        scores,
+        implied,
+        own & np.isnan(values) & ~numbers.blank.T[..., None],
+        raters,
+        {(x, rater): column for x in labels for rater, column in zip(raters, scored, strict=True)},
+    )
+
+
+def _read_names(table: Table, columns: list[str]) -> Answers:
+    """Columns that are not raters' add to one another, as a first and a second label do."""
+    counts: dict[str, pd.DataFrame] = {}
+    for column in columns:
+        cells, name = table.get_strings(column), f"{table.name}: {column!r}"
+        if pd.Series(cells, dtype=object).str.fullmatch(r"\s*-?\d*\.\d+\s*").any():
+            raise InputError(f"{name} is one score, and a mix needs two or more.")
+        named, rater = count_names(cells, table.layout.missing or [], name), split_rater(column)[1]
+        counts[rater] = counts[rater].add(named, fill_value=0) if rater in counts else named
+    labels = sorted({label for named in counts.values() for label in named.columns})
+    scores = np.full((len(counts) or 1, len(table.cells), len(labels)), np.nan)
+    for place, named in zip(scores, counts.values(), strict=False):
+        answered = named.notna().any(axis=1).to_numpy()
+        place[answered] = named.reindex(columns=labels).fillna(0)[answered]
+    nowhere = np.zeros(scores.shape, bool)
+    return Answers(labels, scores, nowhere, nowhere, list(counts) or [""], {})
+
+
+def _read_votes(table: Table, columns: list[str]) -> Answers:
+    """Lists of scores, whose labels are their places: 0, 1 and so on."""
+    lists = [decode_cell(x if is_answer(x) else "[]") for x in table.get_strings(columns[0])]
+    size = next((len(x) for x in lists if x), 0)
+    for position, votes in enumerate(lists):
+        if not isinstance(votes, list) or len(votes) not in (0, size) or not size or columns[1:]:
+            raise AmbiguityError(
+                f"{table.locate(position, columns[0])}: votes must be one list of numbers in each "
+                "row, all of one length. If these are the numbers of labels, give --shape names."
+            )
+    places = [f"{columns[0]}.{place}" for place in range(size)]
+    spread = pd.DataFrame([x or [None] * size for x in lists], table.cells.index, places, object)
+    return _read_scores(replace(table, cells=spread), places, [(str(i), "") for i in range(size)])
