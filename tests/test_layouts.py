@@ -142,6 +142,11 @@ STATUS = "text,joy,fear,ok\nA,2,0,yes\nB,0,1,yes\nC,1,1,no\n"
         ("text,emotion\nA,\"['joy', 'joy']\"\nB,fear\n", ""),
         ('text,scores\nA,"{""joy"": 2, ""fear"": 0}"\nB,"{""joy"": 0, ""fear"": 1}"\n', ""),
         ("text,rater,label,n\nA,1,joy,4\nA,2,fear,\nA,2,joy,0\nB,1,fear,1\n", "--labels label,n"),
+        ("text,joy,fear\n,0-4,0-4\nA,2,0\nB,0,1\n", ""),
+        (",r1,,r2,\n,joy,fear,joy,fear\ntext,,,,\nA,1,0,3,0\nB,0,1,0,1\n", ""),
+        ('text,joy,fear\nA,"[1, 3]","[0, 0]"\nB,[0],[1]\n', ""),
+        ("text,emo___joy,emo___fear\nA,2,0\nB,0,1\n", ""),
+        ("text,state,joy,fear\nA,Approved,2,0\nA,Rejected,0,4\nB,Flagged,0,1\n", ""),
         (WORDS, "--scale 'Never,Somewhat,Very much'"),
         (WORDS, "--scale 'never,somewhat,very much' --floor 1"),
         ("text,joy,fear\nA,1 = a lot,-1 = none\nB,-1 = none,0 = some\n", "--floor -1"),
@@ -218,6 +223,11 @@ def test_a_label_that_a_rater_does_not_list_is_none_where_no_row_says_0(save):
     assert ratings.scores.to_dict("list") == {"joy": [2, 0], "fear": [2, 1]}
 
 
+def test_boxes_that_are_ticked_with_their_own_names(save):
+    file = save("ID,Tell us,Which?,\n,Open-Ended Response,Joy,Fear\n71,A,Joy,\n72,B,Joy,Fear\n")
+    assert read_ratings([file]).scores.to_dict("list") == {"joy": [1, 1], "fear": [0, 1]}
+
+
 def test_a_file_on_another_scale_is_not_pooled_in_silence(save):
     rows = "".join(
         f"{x.replace(',', '')},{1 + n % 5},{1 + n % 3}\n" for n, x in enumerate(HEADLINES[:25])
@@ -235,6 +245,11 @@ def test_a_file_on_another_scale_is_not_pooled_in_silence(save):
         ("a.csv", "0,1\nA,3\nB,1\n", ""),
         ("a.csv", "name,story\nAnn,A\nBo,B\n", ""),
         ("a.csv", "A\nB\n", ""),
+        (
+            "a.csv",
+            "when,story\nMon Jan 04 10:00:00 PST 2021,A\nTue Jan 05 11:00:00 PST 2021,B\n",
+            "",
+        ),
         ("a.csv", "How was your day?\nA\nB\n", "--header 1"),
         ("a.csv", "Survey\nid,text\n1,A\nid,text\n2,B\n", ""),
         ("a.csv", "prompt,reply\nHow do you feel about it?,A\nHow do you feel about it?,B\n", ""),

@@ -161,7 +161,18 @@ def test_shapes(rated, content, options):
     assert found.scores.shape == (2, 2)
 
 
-@pytest.mark.parametrize("cell", ["joy;fear", '"joy, fear"', "\"['fear', 'joy']\"", "Joy|Fear"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "joy;fear",
+        '"joy, fear"',
+        "\"['fear', 'joy']\"",
+        "Joy|Fear",
+        "joy/fear",
+        "Joy and fear.",
+        "#joy #fear",
+    ],
+)
 def test_lists_of_label_names(rated, cell):
     found = rated(f"text,labels\na,{cell}\nb,joy\nc,[]\nd,\n")
     assert found.scores.to_numpy().tolist() == [[1, 1], [0, 1], [0, 0]]

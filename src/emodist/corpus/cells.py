@@ -31,7 +31,11 @@ _SURE_SEPARATORS, _OTHER_SEPARATORS = re.compile(r"[,;|\n]|#(?=\w)"), re.compile
 
 def _extract_number(cell: str) -> str | None:
     """From a cell in lower case. The marks for thousands and decimals stay."""
-    plain = re.sub(r"(?<=\d)[ '\u2019](?=\d{3}\b)| ?%$", "", cell.replace("\u2212", "-"))
+    plain = re.sub(
+        r"(?<=\d)[ '\u2019](?=\d{3}\b)| ?%$",
+        "",
+        cell.replace("\u2212", "-"),
+    )
     match = _NUMBER.fullmatch(_TICKS.get(plain, plain))
     return match and next(filter(None, match.groups()))
 
@@ -71,7 +75,13 @@ class Numbers(NamedTuple):
 def parse_numbers(table: Table, columns: Sequence[str], layout: Layout) -> Numbers:
     """All the columns have one way of writing numbers, so that one may tell how to read another."""
     given = [table.get_values(column) for column in columns]
-    flat, cells = pd.factorize(np.array([as_string(x) for y in given for x in y], object))
+    # Some survey tools tick a box by repeating its name.
+    strings = [
+        "x" if x is not pd.NA and x == name and is_emotion(name) else as_string(x)
+        for name, y in zip(columns, given, strict=True)
+        for x in y
+    ]
+    flat, cells = pd.factorize(np.array(strings, object))
     codes = flat.reshape(len(columns), -1).T
     distinct = [normalise_name(cell) for cell in cells]
 
@@ -178,6 +188,7 @@ def count_names(
 
     def split_further(label: str) -> list[str]:
         """`joy/fear` is two labels, and `joy/happiness` or `positive surprise` one."""
+        label = label.rstrip(".!") or label
         parts = [x for x in _OTHER_SEPARATORS.split(label) if x]
         different = len(set(map(canonical_emotion, parts))) == len(parts)
         listed = all(map(is_emotion, parts)) and different and re.search(r" and |[/+&]", label)

@@ -1,5 +1,6 @@
 """Which of a table's columns is the text. Where that is not clear, ask."""
 
+import re
 from dataclasses import replace
 from statistics import mean, median
 
@@ -11,16 +12,17 @@ from emodist.errors import AmbiguityError, InputError
 
 SAMPLED_ROWS = 1000
 _MAX_PATHS = 2000
+_TIME = re.compile(r".{0,25}\d:\d\d.{0,15}")  # Mon Jan 04 10:00:00 PST 2021 has three words
 _ELLIPSES = ("…", "...")
 
 
-def list_leaves(table: Table) -> list[str]:
+def list_leaves(table: Table, into_lists: bool = True) -> list[str]:
     """The plain columns, and the paths into those that hold records."""
     paths: dict[str, None] = {}
     for column in table.cells.columns:
         cells = zip(table.get_values(column), table.get_strings(column), strict=True)
         filled = [decode_cell(cell) for cell, string in cells if string.strip() not in ("", "[]")]
-        inner = [list(list_paths(cell, column)) for cell in filled]
+        inner = [list(list_paths(cell, column, into_lists)) for cell in filled]
         nested = inner and all(column not in x for x in inner)
         paths |= dict.fromkeys([path for x in inner for path in x] if nested else [column])
     return list(paths)[: len(table.cells.columns) + _MAX_PATHS]
@@ -37,7 +39,8 @@ def find_text_column(table: Table) -> str:
     def is_prose(path: str) -> bool:
         cells = filled[path][:200]
         wordy = bool(cells) and median(map(count_words, cells)) >= 3
-        return wordy and not is_mostly(is_number(x) or names_emotions(x) for x in cells)
+        others = (_TIME.fullmatch(x) or is_number(x) or names_emotions(x) for x in cells)
+        return wordy and not is_mostly(map(bool, others))
 
     def is_prompt(path: str) -> bool:
         return len(filled[path]) > 1 and len(set(filled[path])) == 1
@@ -59,6 +62,11 @@ def find_text_column(table: Table) -> str:
             f"{quote_names(candidates)}."
         )
     (text,) = candidates
+    if text not in table.cells and any(isinstance(x, list) for x in sample.get_values(text)):
+        raise AmbiguityError(
+            f"A row of {table.name} has several texts in {text!r}. To join them, give --text "
+            f"'{text}'. To pick one, put its place in the path, from 0: messages.0.content."
+        )
     fuller = [x for x in columns if _completes(columns[x], columns[text])]
     return ",".join([*sorted(fuller, key=lambda x: -mean(map(len, filled[x]))), text])
 

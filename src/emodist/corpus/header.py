@@ -6,7 +6,7 @@ from itertools import accumulate, zip_longest
 from statistics import mode
 from typing import NamedTuple
 
-from emodist.corpus.cells import count_words, is_answer, is_number, mask_digits
+from emodist.corpus.cells import count_words, is_answer, is_mostly, is_number, mask_digits
 from emodist.corpus.emotions import is_emotion
 from emodist.corpus.layout import NONE, Layout
 from emodist.corpus.names import LABEL_NAMES, TEXT_NAMES, split_words
@@ -16,7 +16,7 @@ from emodist.errors import AmbiguityError, InputError
 
 _HEADER_WITHIN = 50  # rows
 _NAME_WORDS = (
-    TEXT_NAMES | LABEL_NAMES | set("id date name question feedback description story".split())
+    TEXT_NAMES | LABEL_NAMES | set("id date word name question feedback description story".split())
 )
 
 _CONTRASTS = {("code", "words"), ("code", "sentence"), ("code", "emotion")}  # below, and above
@@ -104,7 +104,13 @@ class _Sample:
         first = next(iter(self._top))
         n = candidate or first
         cells = [x.strip() for x in self._top[n] if x.strip()]
-        if candidate and all(map(_is_name_like, cells)):
+        short = ("sentence" not in kinds for m, kinds in self._kinds.items() if m > n)
+        could_be_text = is_mostly(short, 0.3) and len(self._top) > 5  # some others are as short
+        if (
+            candidate
+            and all(map(_is_name_like, cells))
+            and (any(map(_is_usual_name, cells)) or not could_be_text)
+        ):
             return candidate
         questions = sum("?" in "".join(row) for row in self._top.values())
         may_be_question = any(x[-1] in "?:" for x in cells) and questions - 1 < len(self._top) / 3
@@ -131,10 +137,17 @@ class _Sample:
 
     def is_lower_header(self, n: int, first: int) -> bool:
         """One word among numbers is more likely a bad cell in the first row of data."""
-        row, pairs = self._weigh(n), zip(self._top[first], self._top[n], strict=False)
+        row = self._weigh(n)
+        pairs = list(zip_longest(self._top[first], self._top[n], fillvalue=""))
+        later = [kinds for m, kinds in self._kinds.items() if m > n]
+        always_filled = (all(column) for column in zip_longest(*later))
+        has_gaps = any(x and not y.strip() for x, (_, y) in zip(always_filled, pairs, strict=False))
+        if has_gaps and any(y.strip() and not x.strip() for x, y in pairs):
+            return "sentence" not in self._kinds[n] or not row.alike  # it names the unnamed
         echoes = any(x.strip() and split_words(x) == split_words(y) for x, y in pairs)
         asks = any(count_words(x) > 3 or "?" in x for x in row.unlike)
-        return bool(row.unlike) and not row.alike and (echoes or asks or len({*row.unlike}) > 1)
+        differs = has_gaps or echoes or asks or len({*row.unlike}) > 1
+        return bool(row.unlike) and not row.alike and differs
 
     def skip_json_row(self, header: int) -> int:
         """A survey tool may end its header with a row of nothing but JSON."""
@@ -161,6 +174,8 @@ class _Sample:
         if row == [str(i) for i in range(len(row))]:  # as pandas names columns
             alike, unlike = [], row
         known = count_known_names([x for x in row if x not in alike], self._layout)
+        if known == 1 and len(alike) > len(unlike) and "sentence" in self._kinds[n]:
+            known = 0  # a text, beside its kind: "comment"
         return _Evidence(alike, unlike, known, _count_filled(row))
 
 
@@ -181,11 +196,13 @@ def _classify(cell: str) -> str | None:
     return "sentence" if words > 3 else "words"
 
 
+def _is_usual_name(cell: str) -> bool:
+    return len(words := split_words(cell)) <= 3 and not _NAME_WORDS.isdisjoint(words)
+
+
 def _is_name_like(cell: str) -> bool:
-    words = split_words(cell)
-    is_usual = len(words) <= 3 and not _NAME_WORDS.isdisjoint(words)
     is_one_word = len(cell.split()) == 1 and count_words(cell) < 6
-    return (is_usual or is_one_word) and cell[-1] not in ".!"
+    return (_is_usual_name(cell) or is_one_word) and cell[-1] not in ".!"
 
 
 def _is_json(row: list[str]) -> bool:
@@ -214,7 +231,7 @@ def _name_columns(rows: list[list[str]]) -> tuple[list[str], list[str]]:
 
     # A heading stands over the first of its columns only.
     def spread(left: tuple[str, ...], column: tuple[str, ...]) -> tuple[str, ...]:
-        return (left[0], *column[1:]) if column[-1].strip() and not column[0].strip() else column
+        return (left[0], *column[1:]) if _join(column) and not column[0].strip() else column
 
     columns = list(accumulate(columns, spread))
     repeats = Counter(normalise_name(column[-1]) for column in columns)

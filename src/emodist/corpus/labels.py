@@ -170,11 +170,10 @@ def name_scores(table: Table, names: list[str], by_rater: bool) -> list[tuple[st
     repeats = Counter(x.emotion for x in columns)
 
     def name_label(column: Column) -> str:
-        # A short name is the user's own, as `joy_score` is. A question is known by its emotion.
-        is_own = is_emotion(column.name) or (
-            column.wording == column.name and re.fullmatch(r"\w+( \w+)?", column.name.strip())
-        )
-        if column.emotion and repeats[column.emotion] == 1 and not is_own:
+        # A question, or one of a family of names, is known by its emotion, as the prior knows it.
+        is_question = column.wording != column.name or len(split_words(column.name)) > 2
+        renamed = (is_question or column.rates_an_emotion) and not is_emotion(column.name)
+        if column.emotion and repeats[column.emotion] == 1 and renamed:
             return column.emotion
         item = re.search(r"\[([^\]]+)\]\s*$", column.name)
         return normalise_name(item[1] if item else column.name)

@@ -40,7 +40,9 @@ def is_label_name(name: str) -> bool:
 
 
 def is_rater_name(name: str) -> bool:
-    return bool(_RATER_COLUMN.fullmatch(" ".join(split_words(name.rpartition(".")[2]))))
+    """A `user_id` is a text's author, unless it is inside an answer."""
+    words = " ".join(split_words(name.rpartition(".")[2]))
+    return bool(_RATER_COLUMN.fullmatch(words)) or ("." in name and words == "user id")
 
 
 def is_bookkeeping(name: str) -> bool:

@@ -35,14 +35,14 @@ def follow_path(cell: Any, path: str) -> Any:
     return values[0] if len(values) == 1 else list(iterate_leaves(values)) or None
 
 
-def list_paths(cell: Any, path: str) -> Iterator[str]:
-    """To all that is neither a record nor a list of records."""
+def list_paths(cell: Any, path: str, into_lists: bool) -> Iterator[str]:
+    """To all that is no record, nor a list of records if the paths go `into_lists`."""
     if isinstance(cell, dict):
         for key, value in cell.items():
-            yield from list_paths(value, f"{path}.{key}")
-    elif holds_records(cell):
+            yield from list_paths(value, f"{path}.{key}", into_lists)
+    elif into_lists and holds_records(cell):
         for item in cell:
-            yield from list_paths(item, path)
+            yield from list_paths(item, path, into_lists)
     else:
         yield path
 

@@ -80,7 +80,7 @@ def _open_source(source: Source, layout: Layout) -> TableStream:
     lines, may_be_lines = Lines(source, layout.encoding), source.suffix in ("", ".txt")
     if not (first := next(filter(None, map(str.strip, lines)), "")):
         raise NoRowsError(f"{source.name} is empty.")
-    if source.suffix == ".json":
+    if source.suffix == ".json" or (source.suffix in JSON_LINES and first[0] == "["):
         table = open_json(source.name, lines, layout)
     elif source.suffix in JSON_LINES or (
         first.startswith('{"') and not layout.separator and isinstance(decode_cell(first), dict)

@@ -22,27 +22,8 @@ from emodist.errors import AmbiguityError
 
 LAYOUT_COLUMN = "emodist_layout"  # in which a sheet from `suggest` says how to read it
 
-_REJECTED = {
-    "reject",
-    "rejected",
-    "ignore",
-    "ignored",
-    "skipped",
-    "cancelled",
-    "discarded",
-    "returned",
-    "timed-out",
-}
-_ACCEPTED = {
-    "accept",
-    "accepted",
-    "approved",
-    "submitted",
-    "completed",
-    "pending",
-    "awaiting review",
-    "",
-}
+_REJECTED = set("reject rejected ignore ignored skipped cancelled discarded timed-out".split())
+_ACCEPTED = set("accept accepted approved submitted completed pending".split())
 _SUMMARY = re.compile(r"(grand |column )?(totals?|sum|means?|average|median|sd|std|stdev)\W*")
 
 
@@ -92,19 +73,31 @@ def _has_same_labels(table: Table, earlier: Layout) -> bool:
 
 def _flatten(table: Table) -> None:
     """A column for each path. A list of records that holds the ratings gives a row for each."""
-    if column := _find_answer_lists(table):
-        lists = [
-            x if holds_records(x) else [None] for x in map(decode_cell, table.get_values(column))
-        ]
+    text = table.layout.text or ""
+    table.cells = table.cells.assign(**{text: np.array(table.get_texts(text), object)})
+    while True:
+        _keep_paths(table, [x for x in list_leaves(table, False) if x not in text.split(",")])
+        if not (column := _find_answer_lists(table)):
+            break
+        cells = map(decode_cell, table.get_values(column))
+        lists = [cell if holds_records(cell) else [None] for cell in cells]
         table.cells = table.cells.iloc[np.repeat(range(len(lists)), [*map(len, lists)])].copy()
         table.cells[column] = np.array([x for records in lists for x in records], object)
-        table.notes.append(f"{table.name}: each record in {column!r} counts as a row.")
-    paths = list_leaves(table)
-    text = table.layout.text or ""
-    if paths != list(table.cells.columns) or text not in paths:
-        columns = {x: table.get_values(x) for x in paths if x not in text.split(",")}
-        columns[text] = table.get_texts(text)
-        table.cells = pd.DataFrame(columns, table.cells.index, dtype=object)
+        if len(table.cells) > len(lists):
+            table.notes.append(f"{table.name}: each record in {column!r} counts as a row.")
+
+    def spread(path: str) -> list[str]:
+        """An emotion's list has a score for each rater."""
+        cells = map(decode_cell, table.get_values(path)) if find_emotion_word(path) else []
+        raters = max((len(cell) for cell in cells if isinstance(cell, list)), default=0)
+        return [f"{path}.{place}" for place in range(raters)] or [path]
+
+    _keep_paths(table, [x for path in list_leaves(table) for x in spread(path)])
+
+
+def _keep_paths(table: Table, paths: list[str]) -> None:
+    columns = {x: table.get_values(x) for x in [table.layout.text or "", *paths]}
+    table.cells = pd.DataFrame(columns, table.cells.index, dtype=object)
 
 
 def _find_answer_lists(table: Table) -> str | None:
@@ -144,7 +137,8 @@ def _leave_out_rejected(table: Table) -> None:
         ):
             continue
         verdicts = set(map(normalise_name, distinct))
-        if verdicts & _REJECTED and verdicts <= _REJECTED | _ACCEPTED and not is_label_name(column):
+        known = (normalise_name(x) in _REJECTED | _ACCEPTED for x in cells if x)
+        if verdicts & _REJECTED and is_mostly(known) and not is_label_name(column):
             rejected = np.array([normalise_name(x) in _REJECTED for x in cells])
             reason = f"{' or '.join(sorted(verdicts & _REJECTED))} in {column!r} (see --where)"
             table.left_out += Counter({reason: int(rejected.sum())})

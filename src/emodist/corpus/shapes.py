@@ -8,7 +8,7 @@ import pandas as pd
 
 from emodist.corpus.cells import Numbers, count_names, is_answer, parse_numbers
 from emodist.corpus.labels import Column, name_scores
-from emodist.corpus.names import split_rater
+from emodist.corpus.names import is_label_name, split_rater
 from emodist.corpus.nested import decode_cell
 from emodist.corpus.repeats import group_repeats
 from emodist.corpus.scores import MAX_LABELS
@@ -106,13 +106,14 @@ def _read_long(table: Table, columns: list[str]) -> Answers:
 
 
 def _read_names(table: Table, columns: list[str]) -> Answers:
-    """Columns that are not raters' add to one another, as a first and a second label do."""
+    """Each column is a rater's, unless they are a first and a second label, which add up."""
     counts: dict[str, pd.DataFrame] = {}
     for column in columns:
         cells, name = table.get_strings(column), f"{table.name}: {column!r}"
         if pd.Series(cells, dtype=object).str.fullmatch(r"\s*-?\d*\.\d+\s*").any():
             raise InputError(f"{name} is one score, and a mix needs two or more.")
-        named, rater = count_names(cells, table.layout.missing or [], name), split_rater(column)[1]
+        named = count_names(cells, table.layout.missing or [], name)
+        rater = split_rater(column)[1] or column * (len(columns) > 1 and not is_label_name(column))
         counts[rater] = counts[rater].add(named, fill_value=0) if rater in counts else named
     labels = sorted({label for named in counts.values() for label in named.columns})
     scores = np.full((len(counts) or 1, len(table.cells), len(labels)), np.nan)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
@@ -76,10 +77,7 @@ class Table(_About):
         """`text` is a column, or several with commas between: then each row's first with a text."""
         texts: list[str] = []
         for path in [text] if text in self.cells else text.split(","):
-            cells = [
-                "\n".join(map(as_string, x)) if type(x) is list else as_string(x)
-                for x in self.get_values(path)
-            ]
+            cells = [x if type(x) is str else _as_text(x) for x in self.get_values(path)]
             texts = [x if x.strip() else y for x, y in zip(texts, cells, strict=False)] or cells
         return texts
 
@@ -134,7 +132,7 @@ def describe_left_out(rows: Counter[str]) -> str:
 
 
 def normalise_name(name: str) -> str:
-    return " ".join(name.lower().split())
+    return " ".join(unicodedata.normalize("NFKC", name).lower().split())
 
 
 def quote_names(names: Iterable[str], shown: int = 30) -> str:
@@ -150,3 +148,10 @@ def as_string(cell: Any) -> str:
     if pd.isna(cell):
         return ""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _as_text(cell: Any) -> str:
+    """A text may come in parts, some of them with markup."""
+    if isinstance(cell, list):
+        return "\n".join(map(_as_text, cell))
+    return as_string(cell.get("text", cell) if isinstance(cell, dict) else cell)
