@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,9 @@ _NUMBER = re.compile(
 _SURE_SEPARATORS, _OTHER_SEPARATORS = re.compile(r"[,;|\n]|#(?=\w)"), re.compile(r" and |[/+& ]")
 
 
+_cache = lru_cache(1 << 10)  # a column of ratings has few different cells
+
+
 def _extract_number(cell: str) -> str | None:
     """From a cell in lower case. The marks for thousands and decimals stay."""
     plain = re.sub(
@@ -40,20 +44,24 @@ def _extract_number(cell: str) -> str | None:
     return match and next(filter(None, match.groups()))
 
 
+@_cache
 def is_number(cell: str) -> bool:
     """Or a tick, or a worded answer with its number."""
     return len(cell) < 60 and _extract_number(normalise_name(cell)) is not None
 
 
+@_cache
 def is_answer(cell: str) -> bool:
     return (plain := normalise_name(cell)) not in _BLANK and plain not in _NO_ANSWER
 
 
+@_cache
 def count_words(cell: str) -> int:
     """A script without spaces has long words, so each of its letters counts."""
     return len(re.findall(r"(?<!\S)[\"'(]?[^\W\d]+|[\u0e00-\u0eff\u3040-\u9fff]", cell[:300]))
 
 
+@_cache
 def mask_digits(cell: str) -> str:
     """The ids or the dates of one column are then mostly the same."""
     return re.sub(r"\d+", "0", normalise_name(cell[:200]))

@@ -1,31 +1,35 @@
 """Which of a table's columns is the text. Where that is not clear, ask."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from statistics import mean, median
 
 from emodist.corpus.cells import count_words, is_mostly, is_number, names_emotions
 from emodist.corpus.names import is_text_name
-from emodist.corpus.nested import decode_cell, list_paths
-from emodist.corpus.tables import Table, normalise_name, quote_names
+from emodist.corpus.nested import decode_cell, holds_records, list_paths
+from emodist.corpus.tables import Table, as_string, normalise_name, quote_names
 from emodist.errors import AmbiguityError, InputError
 
 SAMPLED_ROWS = 1000
-_MAX_PATHS = 2000
+_MAX_PATHS = 500  # in one column, whose keys may be ids
 _TIME = re.compile(r".{0,25}\d:\d\d.{0,15}")  # Mon Jan 04 10:00:00 PST 2021 has three words
 _ELLIPSES = ("…", "...")
 
 
 def list_leaves(table: Table, into_lists: bool = True) -> list[str]:
-    """The plain columns, and the paths into those that hold records."""
-    paths: dict[str, None] = {}
-    for column in table.cells.columns:
-        cells = zip(table.get_values(column), table.get_strings(column), strict=True)
-        filled = [decode_cell(cell) for cell, string in cells if string.strip() not in ("", "[]")]
-        inner = [list(list_paths(cell, column, into_lists)) for cell in filled]
-        nested = inner and all(column not in x for x in inner)
-        paths |= dict.fromkeys([path for x in inner for path in x] if nested else [column])
-    return list(paths)[: len(table.cells.columns) + _MAX_PATHS]
+    """The plain columns, and the paths into those that hold nothing but records."""
+
+    def list_inner(column: str) -> Iterable[str]:
+        paths: dict[str, None] = {}
+        for cell in map(decode_cell, table.get_values(column)):
+            if isinstance(cell, dict) or holds_records(cell):
+                paths |= dict.fromkeys(list_paths(cell, column, into_lists))
+            elif as_string(cell).strip() not in ("", "[]"):
+                return [column]
+        return list(paths)[:_MAX_PATHS] or [column]
+
+    return [path for column in table.cells.columns for path in list_inner(column)]
 
 
 def find_text_column(table: Table) -> str:

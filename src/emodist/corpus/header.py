@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import accumulate, zip_longest
 from statistics import mode
 from typing import NamedTuple
@@ -183,6 +184,7 @@ def _count_filled(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
+@lru_cache(1 << 10)
 def _classify(cell: str) -> str | None:
     if not is_answer(cell):
         return None

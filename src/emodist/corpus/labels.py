@@ -5,8 +5,10 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from emodist.corpus.cells import (
     count_words,
@@ -46,17 +48,12 @@ class Column:
         self.is_bookkeeping = is_bookkeeping(name) and not is_emotion(name)
 
     @cached_property
-    def _sample(self) -> Table:
-        """Of the rows that are filled in: a few rated ones may lie anywhere in a large pile."""
-        cells = self._table.cells[[self.name]]
-        filled = [bool(x.strip()) for x in self._table.get_strings(self.name)]
-        return replace(self._table, cells=cells[filled].head(SAMPLED_ROWS))
-
-    @cached_property
     def answers(self) -> list[str]:
+        """The first that are filled in: a few rated rows may lie anywhere in a large pile."""
         missing = set(map(normalise_name, self._table.layout.missing or []))
-        cells = self._sample.get_strings(self.name)
-        return [x for x in cells if is_answer(x) and normalise_name(x) not in missing]
+        cells = filter(is_answer, self._table.get_strings(self.name))
+        known = (x for x in cells if not missing or normalise_name(x) not in missing)
+        return list(islice(known, SAMPLED_ROWS))
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -67,7 +64,10 @@ class Column:
     def values(self) -> np.ndarray:
         """None at all where the user must first say how to read them."""
         with suppress(InputError):
-            values = parse_numbers(self._sample, [self.name], self._table.layout).values
+            sample = replace(
+                self._table, cells=pd.DataFrame({self.name: self.answers}, dtype=object)
+            )
+            values = parse_numbers(sample, [self.name], self._table.layout).values
             return values[~np.isnan(values)]
         return np.array([])
 
@@ -77,7 +77,9 @@ class Column:
 
     @cached_property
     def counts_rows(self) -> bool:
-        return len(self.values) > 4 and bool((np.diff(self.values) == 1).all())
+        if len(self.answers) < 5 or not re.fullmatch(r"\d{1,18}", self.answers[0]):
+            return False
+        return all(x == str(n) for n, x in enumerate(self.answers, int(self.answers[0])))
 
     @property
     def may_be_scores(self) -> bool:
@@ -155,8 +157,12 @@ def list_unused_columns(table: Table) -> list[str]:
     def could_be_ratings(column: Column) -> bool:
         if not column.answers or column.counts_rows or split_words(column.name)[-1:] == ["id"]:
             return False
-        worded = column.rates_an_emotion or column.holds_names
-        return column.is_numeric or worded or column.vectors is not None
+        return (
+            column.is_numeric
+            or column.rates_an_emotion
+            or column.holds_names
+            or column.vectors is not None
+        )
 
     used = {*list_text_columns(table), table.layout.rater, *(table.layout.labels or [])}
     return [x for x in table.cells.columns if x not in used and could_be_ratings(Column(table, x))]

@@ -96,8 +96,9 @@ def _flatten(table: Table) -> None:
 
 
 def _keep_paths(table: Table, paths: list[str]) -> None:
-    columns = {x: table.get_values(x) for x in [table.layout.text or "", *paths]}
-    table.cells = pd.DataFrame(columns, table.cells.index, dtype=object)
+    if {*(paths := [table.layout.text or "", *paths])} != {*table.cells.columns}:
+        columns = {path: table.get_values(path) for path in paths}
+        table.cells = pd.DataFrame(columns, table.cells.index, dtype=object)
 
 
 def _find_answer_lists(table: Table) -> str | None:

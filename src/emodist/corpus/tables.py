@@ -71,7 +71,7 @@ class Table(_About):
         return [None] * len(self.cells)
 
     def get_strings(self, path: str) -> list[str]:
-        return [as_string(cell) for cell in self.get_values(path)]
+        return [x if type(x) is str else as_string(x) for x in self.get_values(path)]
 
     def get_texts(self, text: str) -> list[str]:
         """`text` is a column, or several with commas between: then each row's first with a text."""
