@@ -11,9 +11,10 @@ import pandas as pd
 from emodist.cli.common import get_layout, get_model_settings, recall_layouts, say
 from emodist.corpus.columns import find_text_column
 from emodist.corpus.emotions import BASIC_EMOTIONS
-from emodist.corpus.labels import has_label, name_scores
+from emodist.corpus.labels import has_label
 from emodist.corpus.layout import Layout
 from emodist.corpus.output import require_writable, write_table
+from emodist.corpus.profiles import name_scores
 from emodist.corpus.reading import read_table
 from emodist.corpus.resolution import LAYOUT_COLUMN, resolve_table
 from emodist.corpus.shapes import read_answers

@@ -62,11 +62,12 @@ class Layout:
         """As they would be typed."""
         options = []
         for name, part in self.to_settings().items():
-            values = part if name == "where" else [_join(part) if type(part) is list else part]
+            values = part if name == "where" else [join_names(part) if type(part) is list else part]
             for value in (f"{x:g}" if isinstance(x, float) else str(x) for x in values):
                 options.append(f"--{name}{'=' if value[:1] == '-' else ' '}{shlex.quote(value)}")
         return " ".join(options)
 
 
-def _join(names: list[str]) -> str:
+def join_names(names: list[str]) -> str:
+    """As an option takes them."""
     return ",".join(f'"{name}"' if "," in name else name for name in names)

@@ -127,7 +127,7 @@ def _open_parquet(source: Source) -> TableStream:
             try:  # a page at a time, and not a row group, which may be the whole file
                 seekable = BytesIO(file.read()) if source.packing else file
                 yield parquet.ParquetFile(seekable, buffer_size=1 << 16, pre_buffer=False)
-            except (ArrowException, OSError) as error:
+            except (ArrowException, OSError, ValueError) as error:
                 raise InputError(f"{source.name} cannot be read as Parquet: {error}") from error
 
     with opened() as file:

@@ -1,5 +1,6 @@
 """From a table in any of its shapes to answers: a row for a text and a rater, a column a label."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -7,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from emodist.corpus.cells import Numbers, count_names, is_answer, parse_numbers
-from emodist.corpus.labels import Column, name_scores
 from emodist.corpus.names import is_label_name, split_rater
 from emodist.corpus.nested import decode_cell
+from emodist.corpus.profiles import Column, name_scores
 from emodist.corpus.repeats import group_repeats
 from emodist.corpus.scores import MAX_LABELS
-from emodist.corpus.tables import Table, normalise_name
+from emodist.corpus.tables import Table, normalise_name, quote_names
 from emodist.errors import AmbiguityError, InputError
 
 
@@ -30,6 +31,55 @@ class Answers(NamedTuple):
     def given(self) -> np.ndarray:
         """(raters, rows): which have any score."""
         return np.asarray(~np.isnan(self.scores).all(axis=2))
+
+
+def infer_shape(table: Table, columns: list[Column]) -> str:
+    first, numeric = columns[0], [x for x in columns if x.is_numeric]
+    if len(columns) == 1:
+        return "names" if first.vectors is None else _infer_votes(table, first, first.vectors)
+    worded = [x for x in columns if x.answers and not x.is_numeric and not x.rates_an_emotion]
+    if numeric and len(worded) == 1 and (worded[0].holds_names or worded[0] is first):
+        return "long"
+    if not numeric and any(x.holds_names for x in worded):
+        return "names"
+    return _infer_raters(table, columns)
+
+
+def _infer_votes(table: Table, column: Column, votes: np.ndarray) -> str:
+    # Votes for labels compete, where raters who each give a label's number agree.
+    compete = votes.sum(axis=1).var() < votes.var(axis=0).sum()
+    if compete or (votes % 1).any() or votes.max() <= 1:
+        return "votes"
+    raise AmbiguityError(
+        f"{table.name}: {column.name!r} has lists such as {column.answers[0]}. If each place is "
+        "a label's score, give --shape votes. If each number is a label, give --shape names."
+    )
+
+
+def _infer_raters(table: Table, columns: list[Column]) -> str:
+    """Whether a label has a column for each rater."""
+    pairs = [x.label_and_rater for x in columns]
+    label, most = Counter(label for label, _ in pairs).most_common(1)[0]
+    twins = quote_names(x.name for x in columns if x.label_and_rater[0] == label)
+    if most == 1 or len(set(pairs)) < len(pairs):
+        return "scores"
+    if all(split_rater(x.wording)[1] for x in columns):
+        if most == len(columns) and not columns[0].emotion:
+            raise AmbiguityError(
+                f"{table.name} has a column for each rater: {twins}. If their cells name or number "
+                "labels, give --shape names. If each is a label's score, give --shape scores."
+            )
+        return "raters"
+    if not any(x.emotion for x in columns):  # Q1_1 and Q1_2 are two items
+        return "scores"
+    # With `text_1` beside `text_2`, `joy_2` is not a second rater's.
+    if all(x.isdecimal() for _, x in pairs) and not (table.layout.text or "")[-1:].isdecimal():
+        return "raters"
+    raise AmbiguityError(
+        f"{table.name} has several columns for {label}: {twins}. If each is a rater's, give "
+        "--shape raters. If each is a label of its own, give --shape scores. Or choose among them "
+        "with --labels."
+    )
 
 
 def read_answers(table: Table) -> Answers:

@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -34,7 +35,7 @@ def open_workbook(source: Source, layout: Layout) -> TableStream:
             read = _make_exact_reader(data) or (lambda x: _read_sheet(book, x, source.suffix))
             wanted = [_find_sheet(name, shown, layout.sheet)] if layout.sheet else []
             sheets = {x: _fill_merged(*read(x)) for x in wanted or filter(shown.get, shown)}
-    except (CalamineError, zipfile.error) as error:
+    except (CalamineError, zipfile.error, zlib.error) as error:
         raise InputError(f"{name} cannot be read as a workbook: {error}") from error
 
     title = _choose_sheet(name, {x: rows for x, rows in sheets.items() if rows}, shown, layout)
