@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from emodist.batches import batch_by_size
+from emodist.hardware import reporting_gpu_memory
 from emodist.meta.cnn import (
     CNN,
     Gradient,
@@ -108,6 +109,7 @@ def _prepare_chunks(
             yield block[run], chunk, trainable
 
 
+@reporting_gpu_memory()
 @torch.inference_mode()
 def adapt_and_predict(
     cnn: CNN,

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from emodist.hardware import pick_device
+from emodist.hardware import pick_device, reporting_gpu_memory
 from emodist.meta.cnn import (
     CNN,
     Filters,
@@ -138,6 +138,7 @@ def draw_episodes(
         yield chosen, draw_dropout_mask(rng, shape, settings.dropout)
 
 
+@reporting_gpu_memory()
 def meta_train(
     tokens: Tokens,
     vectors: np.ndarray,

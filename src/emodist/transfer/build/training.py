@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from emodist.corpus.emotions import BASIC_EMOTIONS
+from emodist.hardware import reporting_gpu_memory
 from emodist.schedules import learning_rate_factor
 from emodist.text.lora import attach_lora, export_lora
 from emodist.text.torch_encoder import SentenceEncoder
@@ -38,6 +39,7 @@ def _draw_batches(
     return [batches[i] for i in rng.permutation(len(batches))]
 
 
+@reporting_gpu_memory()
 def train_prior(
     encoder: SentenceEncoder,
     rows: pd.DataFrame,
