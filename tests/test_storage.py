@@ -89,7 +89,7 @@ def test_a_save_that_fails_leaves_the_old_model(model, texts, scores, tmp_path, 
     [
         ("*.json", lambda x: x[:50], "missing or damaged"),
         ("*.json", lambda x: x.replace(b'"labels"', b'"lapels"'), "damaged"),
-        ("*.json", lambda x: x.replace(b'version": 1', b'version": 99'), "newer emodist"),
+        ("*.json", lambda x: x.replace(b'version": 2', b'version": 99'), "newer emodist"),
         ("*.safetensors", lambda x: x[:-1] + bytes([x[-1] ^ 1]), "damaged"),
     ],
 )

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emodist.storage import Storable, read_metadata, reporting_damage
+from emodist.storage import Storable, read_model, reporting_damage
 
 if TYPE_CHECKING:
     from emodist.estimator import Estimator
@@ -32,10 +32,10 @@ def load(folder: str | os.PathLike[str], **changes: Any) -> "Estimator":
     >>> load("model", device="cpu").labels_
     ['anger', 'disgust', 'fear', 'joy', 'sadness', 'surprise']
     """
-    folder = Path(folder)
-    with reporting_damage(folder):
-        kind: Any = _import_class(read_metadata(folder)["method"])
-    return kind.load_saved(folder, **changes)
+    saved = read_model(Path(folder))
+    with reporting_damage(saved.folder):
+        kind: Any = _import_class(saved.metadata["method"])
+    return kind.from_saved(saved, **changes)
 
 
 def _import_class(method: str) -> type[Storable]:

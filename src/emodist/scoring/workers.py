@@ -17,6 +17,7 @@ import numpy as np
 
 from emodist.files import resolve_location
 from emodist.scoring.scorer import Scorer, open_model
+from emodist.storage import read_files
 from emodist.transfer.prior import FOLDER, PRESETS
 
 Promise = Callable[[], np.ndarray]
@@ -31,8 +32,7 @@ class ModelBundle(NamedTuple):
 
     @classmethod
     def pack(cls, folder: Path | None, settings: dict[str, str]) -> Self:
-        paths = [folder / "model.json", *folder.glob("arrays-*.safetensors")] if folder else []
-        files = tuple((path.name, path.read_bytes()) for path in sorted(paths))
+        files = tuple(read_files(folder).items()) if folder else ()
         # A worker has a working directory of its own.
         locations = {
             k: resolve_location(x)
