@@ -8,7 +8,7 @@ import torch
 
 from emodist.batches import batch_by_size
 from emodist.estimator import DistributionEstimator
-from emodist.hardware import pick_device
+from emodist.hardware import pick_device, reporting_gpu_memory
 from emodist.meta.adaptation import draw_batches, pool_features, run_sgd
 from emodist.meta.cnn import CNN, OutputLayer, make_loss_targets, require_finite
 from emodist.meta.filters import PrimalFilters, make_trainable
@@ -60,6 +60,7 @@ class EDLCNN(DistributionEstimator):
         self.device = device
         self.random_state = random_state
 
+    @reporting_gpu_memory()
     @torch.inference_mode()
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
         trainer = CNNTrainer(self, texts, distributions, np.arange(len(texts))[None], len(texts))
@@ -69,6 +70,7 @@ class EDLCNN(DistributionEstimator):
             trainer.vectors,
         )
 
+    @reporting_gpu_memory()
     @torch.inference_mode()
     def transform(self, texts: list[str]) -> np.ndarray:
         """What the output layer sees of each text: every filter's highest activation, or 0."""
@@ -100,7 +102,7 @@ class CNNTrainer:
         self, cnn: EDLCNN, texts: list[str], truth: np.ndarray, orders: np.ndarray, rows: int
     ) -> None:
         device, seed = pick_device(cnn.device), resolve_seed(cnn.random_state)
-        tokens, self.vectors = tokenize(texts), open_vectors(cnn.vectors)
+        tokens, self.vectors = tokenize(texts), open_vectors(cnn.vectors, cnn.device)
         matrix = lookup_corpus_words(self.vectors, tokens)
         self._sentences = Sentences.from_tokens(tokens, matrix, max(cnn.widths), device).take(
             orders

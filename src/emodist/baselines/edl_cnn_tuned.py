@@ -9,8 +9,9 @@ from emodist.baselines.edl_cnn import EDLCNN, CNNTrainer
 from emodist.errors import InputError
 from emodist.estimator import DistributionEstimator
 from emodist.evaluation.metrics import mean_metrics
+from emodist.hardware import reporting_gpu_memory
 from emodist.seeds import Stream, resolve_seed
-from emodist.settings import RandomState, check_settings
+from emodist.settings import Device, RandomState, check_settings
 from emodist.text.vector_sources import open_vectors
 
 FOLDS = 5
@@ -18,23 +19,28 @@ STRIDE, PATIENCE, MAX_EPOCHS = 10, 100, 1000  # in epochs
 
 
 class TunedCNN(DistributionEstimator):
-    """`cnn` gives every setting but the epochs and the seed.
+    """`cnn` gives every setting but the epochs and the seed. Without one, `device` counts.
 
     After `fit`: `losses_`, the held-out KL at each number of epochs tried, and `cnn_`, refitted on
     all the labelled rows with the best of them.
     """
 
-    def __init__(self, cnn: EDLCNN | None = None, random_state: RandomState = 0) -> None:
+    def __init__(
+        self, cnn: EDLCNN | None = None, random_state: RandomState = 0, device: Device = "auto"
+    ) -> None:
         self.cnn = cnn
         self.random_state = random_state
+        self.device = device
 
+    @reporting_gpu_memory()
     @torch.inference_mode()
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
         if len(texts) < 2:
             raise InputError("Cross-validation needs at least 2 labelled texts.")
-        cnn, seed = copy(self.cnn or EDLCNN()), resolve_seed(self.random_state)
+        cnn, seed = copy(self.cnn or EDLCNN(device=self.device)), resolve_seed(self.random_state)
         check_settings(cnn)
-        cnn.set_params(vectors=open_vectors(cnn.vectors), epochs=MAX_EPOCHS, random_state=seed)
+        vectors = open_vectors(cnn.vectors, cnn.device)
+        cnn.set_params(vectors=vectors, epochs=MAX_EPOCHS, random_state=seed)
 
         # The folds train side by side, so they are of one size. Each order ends in its own fold.
         folds, shuffled = (

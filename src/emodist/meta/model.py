@@ -34,8 +34,9 @@ from emodist.settings import (
 )
 from emodist.storage import Arrays, Metadata, Storable
 from emodist.text.features import OptionalFeatures
+from emodist.text.record import Record
 from emodist.text.tokens import tokenize
-from emodist.text.vector_sources import DEFAULT_VECTORS, VectorSource, open_vectors
+from emodist.text.vector_sources import DEFAULT_VECTORS, EncoderVectors, VectorSource, open_vectors
 from emodist.text.vectors import WordTable, lookup_corpus_words
 
 
@@ -162,7 +163,7 @@ class EDLMeta(DistributionEstimator, Storable):
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
         require_enough_labelled(len(texts))
         seed = resolve_seed(self.random_state)
-        vectors, tokens = open_vectors(self.vectors), tokenize(texts)
+        vectors, tokens = open_vectors(self.vectors, self.device), tokenize(texts)
         matrix = lookup_corpus_words(vectors, tokens)
 
         if self.features:
@@ -219,6 +220,9 @@ class EDLMeta(DistributionEstimator, Storable):
             metadata["settings"]["vectors"] = None
         elif isinstance(self.vectors, str | os.PathLike):
             metadata["settings"]["vectors"] = resolve_location(self.vectors)
+            if isinstance(self.vectors_, EncoderVectors):
+                metadata["encoder"] = self.vectors_.record.export()
+                metadata["settings"]["vectors"] = self.vectors_.record.name
         else:
             raise InputError("Only word vectors from a file, a name or a WordTable can be saved.")
         return metadata, arrays
@@ -229,7 +233,8 @@ class EDLMeta(DistributionEstimator, Storable):
         if self.vectors is None:
             self.vectors = WordTable.from_words(metadata["vectors"], arrays["vectors"]["matrix"])
         self.labels_, self.seed_, self.texts_ = (metadata[x] for x in ("labels", "seed", "texts"))
-        self.vectors_ = open_vectors(self.vectors)
+        encoder = metadata.get("encoder", {"name": metadata["settings"]["vectors"] or ""})
+        self.vectors_ = open_vectors(self.vectors, device, Record.restore_encoder(encoder))
         current, saved = self._lookup_labelled(), arrays["labelled"]["vectors"]
         if current.shape != saved.shape or not np.allclose(current, saved, atol=1e-3):
             raise InputError(f"{self.vectors} has other word vectors than the model was fitted on.")

@@ -14,7 +14,7 @@ def main(params: Params, corpus: str) -> None:
         source = str(semeval.find_cut_vectors(source) or source)
     print(f"Reading word vectors from {source}", flush=True)
     tokens = tokenize(data.load_texts())
-    matrix = lookup_corpus_words(open_vectors(source), tokens)
+    matrix = lookup_corpus_words(open_vectors(source, params.device), tokens)
     data.save_arrays("vectors", words=tokens.words, matrix=matrix)
     share = measure_coverage(matrix, tokens)
     print(f"{len(tokens.words):,} words; {share:.0%} of tokens have a vector")

@@ -21,7 +21,7 @@ from emodist.corpus.scores import MAX_LABELS
 from emodist.corpus.tables import as_string, normalise_name
 from emodist.errors import InputError
 from emodist.estimator import Estimator, as_texts
-from emodist.hardware import pick_device
+from emodist.hardware import pick_device, reporting_gpu_memory
 from emodist.settings import check_settings
 from emodist.storage import Arrays, Metadata, Storable
 from emodist.style.training import Checkpoint
@@ -78,6 +78,7 @@ class Rewriter(Estimator, Storable):
         """
         return super().fit(texts, _one_hot_encode(scores), unlabelled)
 
+    @reporting_gpu_memory()
     def encode(self, texts: Iterable[str]) -> Encoding:
         """Split each text into its emotion and the rest.
 
@@ -156,6 +157,7 @@ class Rewriter(Estimator, Storable):
         """
         return self._decode_texts(texts, None)
 
+    @reporting_gpu_memory()
     def _decode_texts(self, texts: Iterable[str], target: np.ndarray | None) -> list[str]:
         texts, wanted = self._check_texts(texts)
         decoded: dict[str, str] = {}
@@ -177,6 +179,7 @@ class Rewriter(Estimator, Storable):
     def _has_mix(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))
 
+    @reporting_gpu_memory()
     def _fit_scores(
         self, texts: list[str], labels: list[str], scores: np.ndarray, unlabelled: list[str]
     ) -> None:

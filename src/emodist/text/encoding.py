@@ -1,18 +1,18 @@
-"""What the sentence encoders share: their files, their fingerprints, and chunking of long texts."""
+"""What the sentence encoders share: their files, and chunking of long texts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from hashlib import sha256
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from emodist.batches import batch_in_order
-from emodist.errors import InputError
+from emodist.corpus.surrogates import replace_surrogates
+from emodist.text.hub import Snapshot, open_snapshot
 
 _TEXTS_AT_ONCE = 1 << 13  # tokenised and sorted by length together
 
@@ -22,7 +22,8 @@ Spans = list[tuple[int, int]]  # where each token of a text starts and ends
 class ChunkingEncoder(ABC):
     """A text longer than the window is cut into equal chunks, whose embeddings are averaged."""
 
-    window: int  # tokens
+    prompt: str
+    window: int | None  # tokens; static embeddings have none
 
     def encode(self, texts: list[str]) -> np.ndarray:
         quiet = {"delay": 3, "leave": False, "disable": None}  # None: only on a terminal
@@ -45,10 +46,13 @@ class ChunkingEncoder(ABC):
 
     def _split_into_chunks(self, texts: list[str]) -> Iterator[tuple[int, str, int]]:
         """Each chunk's row, its text, and about how many tokens it has."""
-        # Room for the prompt, the special tokens, and a word that a cut tokenises anew.
-        room = max(self.window - 12, self.window // 2)
-        for row, (text, spans) in enumerate(zip(texts, self._find_token_spans(texts), strict=True)):
-            count = max(1, -(-len(spans) // room))
+        texts = [*map(replace_surrogates, texts)]
+        token_spans = iter(self._find_token_spans([self.prompt, *texts]))
+        # For the prompt, the special tokens, and a word that a cut tokenises anew.
+        reserved = max(len(next(token_spans)), 4) + 8
+        room = self.window and max(self.window - reserved, self.window // 2)
+        for row, (text, spans) in enumerate(zip(texts, token_spans, strict=True)):
+            count = max(1, -(-len(spans) // room)) if room else 1
             cuts = [spans[len(spans) * i // count][0] for i in range(1, count)]
             for start, end in pairwise([0, *cuts, len(text)]):
                 yield row, text[start:end], len(spans) // count + 4
@@ -63,33 +67,19 @@ class ChunkingEncoder(ABC):
         """Positions in `chunks`, and their vectors."""
 
 
-def hash_weights(weights: Iterable[tuple[str, np.ndarray]]) -> str:
-    """Of the values alone: their names and order may change with a library's version."""
-    digests = [
-        sha256(values.data).digest()
-        for name, values in weights
-        if "pooler" not in name.split(".")  # unused, and random where a checkpoint lacks it
-    ]
-    return sha256(b"".join(sorted(digests))).hexdigest()
-
-
-def fetch_encoder_file(encoder: str, revision: str | None, name: str) -> Path:
-    """From a folder or the hub. A file at a fixed commit is read offline once it is cached."""
-    try:
-        if Path(encoder).is_dir():
-            return (Path(encoder) / name).resolve(strict=True)
-        return Path(hf_hub_download(encoder, name, revision=revision))
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot load the sentence encoder {encoder!r}: {error}") from error
+def open_encoder_files(
+    name: str, revision: str | None, enough: Sequence[str]
+) -> AbstractContextManager[Snapshot]:
+    return open_snapshot("sentence encoder", name, revision, enough)
 
 
 def load_tokenizer(encoder: str, revision: str | None) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(fetch_encoder_file(encoder, revision, "tokenizer.json")))
+    with open_encoder_files(encoder, revision, ["tokenizer.json"]) as (folder, _):
+        return read_tokenizer(folder)
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str((folder / "tokenizer.json").resolve(strict=True)))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
-
-
-def require_same_weights(what: str, fingerprint: str, expected: str) -> None:
-    if fingerprint != expected:
-        raise InputError(f"{what} has other weights than this model was fitted with.")

@@ -14,34 +14,41 @@ Features = Callable[[list[str]], np.ndarray]  # texts in, a vector for each out
 OptionalFeatures = Annotated[Features | None, Expect("None or a function from texts to vectors")]
 
 
-def open_features(source: str, corpus: list[str]) -> Features:
+def open_features(source: str, corpus: list[str], device: str = "auto") -> Features:
     """`doc2vec`, trained here on `corpus`, or a sentence encoder's hub name or folder."""
     if source == "doc2vec":
-        return train_doc2vec(corpus)
+        return ParagraphVectors(corpus).encode
     from emodist.text.torch_encoder import SentenceEncoder  # it takes seconds to import
 
-    return SentenceEncoder(source).encode
+    return SentenceEncoder(source, device=device).encode
 
 
-def embed_corpus(source: str, corpus: list[str]) -> np.ndarray:
-    return apply_to_distinct(open_features(source, corpus), corpus)
+def embed_corpus(source: str, corpus: list[str], device: str = "auto") -> np.ndarray:
+    return apply_to_distinct(open_features(source, corpus, device), corpus)
 
 
-def train_doc2vec(corpus: list[str]) -> Features:
-    """Paragraph vectors (Le & Mikolov 2014).
+class ParagraphVectors:
+    """doc2vec (Le & Mikolov 2014).
 
-    The corpus's own are the same in every run. gensim infers any others from a random start.
+    The corpus's own are the same in every run. gensim infers any others from a start that depends
+    on Python's `hash`, and so on the process.
     """
-    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
-    rows = {text: row for row, text in enumerate(sorted(set(corpus)))}
-    documents = [TaggedDocument(split_words(text), [row]) for text, row in rows.items()]
-    if not any(document.words for document in documents):
-        raise InputError("doc2vec needs at least one text that is not blank.")
-    # gensim's defaults would drop most words of a small corpus, and hardly move its vectors.
-    model = Doc2Vec(documents, dm=0, min_count=1, epochs=100, workers=1, seed=0)
+    def __init__(self, corpus: list[str]) -> None:
+        from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
-    def embed(text: str) -> np.ndarray:
-        return model.dv[rows[text]] if text in rows else model.infer_vector(split_words(text))
+        self._rows = {text: row for row, text in enumerate(sorted(set(corpus)))}
+        documents = [TaggedDocument(split_words(text), [row]) for text, row in self._rows.items()]
+        if not any(document.words for document in documents):
+            raise InputError("doc2vec needs at least one text that is not blank.")
+        # gensim's defaults would drop most words of a small corpus, and hardly move its vectors.
+        self._model = Doc2Vec(documents, dm=0, min_count=1, epochs=100, workers=1, seed=0)
 
-    return lambda texts: np.stack([embed(text) for text in texts])
+    def encode(self, texts: list[str]) -> np.ndarray:
+        return np.stack([self._embed(text) for text in texts])
+
+    def _embed(self, text: str) -> np.ndarray:
+        if text in self._rows:
+            return self._model.dv[self._rows[text]]
+        self._model.random.seed(0)  # or a vector would depend on the texts before it
+        return self._model.infer_vector(split_words(text))

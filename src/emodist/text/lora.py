@@ -4,12 +4,13 @@ A prior stores a layer's two matrices as `up/<layer>` and `down/<layer>`.
 """
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 if TYPE_CHECKING:
-    from torch import nn
+    from torch import Tensor, nn
 
 
 def attach_lora(layer: "nn.Linear", rank: int) -> "nn.ParameterDict":
@@ -18,8 +19,14 @@ def attach_lora(layer: "nn.Linear", rank: int) -> "nn.ParameterDict":
 
     down = torch.randn(rank, layer.in_features) / layer.in_features**0.5
     lora = torch.nn.ParameterDict({"down": down, "up": torch.zeros(layer.out_features, rank)})
-    layer.register_forward_hook(lambda _, x, y: y + x[0] @ lora["down"].T @ lora["up"].T)
+    layer.register_forward_hook(partial(_add_update, lora))  # joblib cannot store a closure
     return lora
+
+
+def _add_update(
+    lora: "nn.ParameterDict", layer: object, inputs: tuple["Tensor"], output: "Tensor"
+) -> "Tensor":
+    return output + inputs[0] @ lora["down"].T @ lora["up"].T
 
 
 def export_lora(layers: Mapping[str, "nn.ParameterDict"]) -> dict[str, np.ndarray]:

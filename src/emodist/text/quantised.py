@@ -12,19 +12,13 @@ from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from emodist.errors import InputError
 from emodist.hardware import count_threads
-from emodist.text.encoding import (
-    ChunkingEncoder,
-    Spans,
-    fetch_encoder_file,
-    hash_weights,
-    load_tokenizer,
-)
+from emodist.text.encoding import ChunkingEncoder, Spans, open_encoder_files, read_tokenizer
+from emodist.text.hub import CORE_FILES
 from emodist.text.lora import compute_lora_updates
+from emodist.text.record import Record, hash_weights
 
 Arrays = Mapping[str, np.ndarray]
 _CONTRIB = "com.microsoft"
@@ -121,41 +115,26 @@ def build_bert_graph(weights: Arrays, calibration: Arrays, config: Mapping[str, 
     return helper.make_model(whole, ir_version=10, opset_imports=versions).SerializeToString()
 
 
-def read_weights(name: str, revision: str | None) -> tuple[dict[str, np.ndarray], str]:
-    """An encoder's weights, and their fingerprint."""
-    try:
-        weights = load_file(fetch_encoder_file(name, revision, "model.safetensors"))
-    except (SafetensorError, TypeError) as error:
-        raise InputError(f"Cannot load the sentence encoder {name!r}: {error}") from error
-    weights.pop("embeddings.position_ids", None)  # not a weight
-    return weights, hash_weights(weights.items())
-
-
 class QuantisedEncoder(ChunkingEncoder):
-    """`arrays` holds a LoRA update, and the calibration that `build_bert_graph` needs.
+    """`arrays` holds a LoRA update, and the calibration that `build_bert_graph` needs."""
 
-    `preprocessing` has the `window`, the `prompt`, and whether vectors are of `unit` length.
-    """
+    def __init__(self, record: Record, arrays: Arrays) -> None:
+        self.prompt, self.window = record.config.prompt or "", record.config.window
+        self._unit = record.config.unit
+        with open_encoder_files(record.name, record.revision, CORE_FILES) as (folder, _):
+            weights = load_file(folder / "model.safetensors")
+            weights.pop("embeddings.position_ids", None)  # not a weight
+            record.check_weights("encoder", hash_weights(weights.items()))
+            self._tokenizer = read_tokenizer(folder)
+            self._prepare(weights, arrays, json.loads((folder / "config.json").read_bytes()))
 
-    def __init__(
-        self,
-        name: str,
-        revision: str | None,
-        weights: dict[str, np.ndarray],
-        arrays: Arrays,
-        preprocessing: Mapping[str, Any],
-    ) -> None:
-        self.window, self._prompt, self._unit = (
-            preprocessing[x] for x in ("window", "prompt", "unit")
-        )
-        self._tokenizer = load_tokenizer(name, revision)
+    def _prepare(self, weights: dict[str, np.ndarray], arrays: Arrays, config: Any) -> None:
         for layer, update in compute_lora_updates(arrays):
             weights[f"{layer}.weight"] += update
         self._words, positions, token_types = (
             weights[f"embeddings.{x}_embeddings.weight"] for x in ("word", "position", "token_type")
         )
         self._positions = positions + token_types[0]
-        config = json.loads(fetch_encoder_file(name, revision, "config.json").read_bytes())
         self._session = _start_session(build_bert_graph(weights, arrays, config))
 
     def _find_token_spans(self, texts: list[str]) -> Iterator[Spans]:
@@ -164,7 +143,7 @@ class QuantisedEncoder(ChunkingEncoder):
     def _encode_batches(
         self, chunks: list[str], sizes: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        encoded = self._tokenizer.encode_batch_fast([self._prompt + x for x in chunks])
+        encoded = self._tokenizer.encode_batch_fast([self.prompt + x for x in chunks])
         ids = [x.ids[: self.window] for x in encoded]
         lengths, batches = np.array([len(x) for x in ids]), []
         for length in np.unique(lengths)[::-1]:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from tokenizers import Tokenizer
 
 from emodist.batches import batch_in_order
+from emodist.corpus.surrogates import replace_surrogates
 from emodist.text.encoding import load_tokenizer
 
 _TEXTS_AT_ONCE = 1 << 12
@@ -16,7 +17,7 @@ _TEXTS_AT_ONCE = 1 << 12
 
 def count_tokens(tokenizer: Tokenizer, texts: list[str]) -> csr_array:
     """(texts, vocabulary). With the special tokens, so that no row is empty."""
-    ids = [x.ids for x in tokenizer.encode_batch_fast(texts)]
+    ids = [x.ids for x in tokenizer.encode_batch_fast([*map(replace_surrogates, texts)])]
     ends = np.cumsum([0, *map(len, ids)])
     tokens = np.fromiter(chain.from_iterable(ids), np.int64, ends[-1])
     shape = len(texts), tokenizer.get_vocab_size()

@@ -16,7 +16,9 @@ from typing import Annotated
 import numpy as np
 
 from emodist.errors import InputError
+from emodist.files import resolve_location
 from emodist.settings import Expect, NameOrPath
+from emodist.text.record import PROBE_TEXT, Record
 from emodist.text.vectors import WordTable, WordVectors
 
 VectorSource = Annotated[
@@ -25,6 +27,7 @@ VectorSource = Annotated[
 
 DEFAULT_VECTORS = "intfloat/e5-small-v2"
 _MODEL_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
+_GENSIM_NAME = re.compile(r"[\w-]+-\d+")  # it ends in the dimension, as glove-twitter-25 does
 _FILE_SUFFIXES = {".bin", ".txt", ".vec", ".gz", ".bz2"}
 _HEADER = re.compile(rb"\s*\d+\s+\d+\s*")
 _TEXT_ROW = re.compile(rb"\S+( [-+.\deE]+){2,}\s*")
@@ -32,17 +35,23 @@ _REFERENCE_WORDS = 256
 _NORM = 3.0  # about that of Google News word2vec, for which the paper set its learning rates
 
 
-def open_vectors(source: VectorSource, device: str = "auto") -> WordVectors:
-    """Open a vector file, a sentence encoder (`owner/name` or a folder) or a gensim model name."""
+def open_vectors(
+    source: VectorSource, device: str = "auto", record: Record | None = None
+) -> WordVectors:
+    """Open a vector file, a gensim model name, or a sentence encoder's hub name or folder.
+
+    An encoder must agree with the `record`, if there is one.
+    """
     if isinstance(source, WordVectors):
         return source
     path = Path(source).expanduser()
     is_name = _MODEL_NAME.fullmatch(os.fspath(source)) and path.suffix not in _FILE_SUFFIXES
     if not is_name and not path.exists():
         raise InputError(f"The word-vector file {path} does not exist.")
-    if path.is_dir() or (len(path.parts) == 2 and not path.is_file()):
-        return EncoderVectors(path.as_posix(), device)
-    return read_vector_file(path if path.is_file() else download_vector_file(path.name))
+    if not path.is_dir() and (path.exists() or _GENSIM_NAME.fullmatch(os.fspath(source))):
+        return read_vector_file(path if path.exists() else download_vector_file(path.name))
+    name = resolve_location(source)
+    return EncoderVectors(record.move_to(name) if record else Record(name), device)
 
 
 def read_vector_file(path: Path) -> WordTable:
@@ -95,10 +104,12 @@ class EncoderVectors:
     the corpus.
     """
 
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, record: Record, device: str) -> None:
         from emodist.text.torch_encoder import SentenceEncoder
 
-        self._encoder = SentenceEncoder(name, device=device)
+        self._encoder = SentenceEncoder.from_record(record, device)
+        output = self._encoder.encode([PROBE_TEXT])[0]
+        self.record = self._encoder.record.check_output("encoder", output)
         vocabulary = sorted(filter(str.isalpha, self._encoder.model.tokenizer.get_vocab()))
         reference = self._encoder.encode(vocabulary[:: max(1, len(vocabulary) // _REFERENCE_WORDS)])
         self._centre = reference.mean(axis=0)

@@ -10,8 +10,14 @@ from emodist.batches import apply_to_distinct
 from emodist.errors import InputError
 from emodist.files import resolve_location
 from emodist.hardware import is_cpu
-from emodist.text.encoding import require_same_weights
 from emodist.text.language import ForeignTextCounter, is_foreign
+from emodist.text.record import (
+    FLOAT_TOLERANCE,
+    PROBE_TEXT,
+    QUANTISED_TOLERANCE,
+    EncoderConfig,
+    Record,
+)
 from emodist.transfer.prior import PRESETS, Prior, read_preset
 
 MAX_CHARACTERS = 1_000_000
@@ -22,13 +28,15 @@ class Encoder(Protocol):
 
 
 class Backbone:
-    """The encoder is loaded when it is first needed, and must then have the weights expected."""
+    """The encoder is loaded when it is first needed, and must then agree with the record."""
 
-    def __init__(
-        self, name: str, prior: Prior | None, fingerprint: str | None, device: str
-    ) -> None:
+    def __init__(self, name: str, prior: Prior | None, record: Record | None, device: str) -> None:
         self.name, self.prior, self._device = name, prior, device
-        self._expected = prior.metadata["fingerprint"] if prior else fingerprint
+        self._record = (record or (_read_record(prior) if prior else Record(name))).move_to(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """joblib stores the record, and not the encoder: ONNX Runtime's cannot be stored."""
+        return {key: x for key, x in vars(self).items() if key != "_encoder"}
 
     @classmethod
     def from_name(cls, encoder: str | os.PathLike[str], device: str) -> Self:
@@ -40,18 +48,21 @@ class Backbone:
 
     def export(self) -> dict[str, Any]:
         """What a saved model records of its encoder."""
-        return {"name": self.name, "fingerprint": self.fingerprint}
+        if self._record.output is None:
+            self.embed([PROBE_TEXT])  # loading it completes the record
+        return self._record.export()
 
     @classmethod
     def restore(
         cls, record: dict[str, Any], prior: Prior | None, new_place: str | None, device: str
     ) -> Self:
-        name = cls.from_name(new_place, device).name if new_place else record["name"]
-        return cls(name, prior, record["fingerprint"], device)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return self._expected or self._load()[1]
+        known = Record.restore_encoder(record)
+        if prior and known.output is None:  # format 1 left the rest to the prior
+            known = (
+                _read_record(prior).move_to(known.name)._replace(fingerprint=record["fingerprint"])
+            )
+        name = cls.from_name(new_place, device).name if new_place else known.name
+        return cls(name, prior, known, device)
 
     @property
     def is_static(self) -> bool:
@@ -59,7 +70,7 @@ class Backbone:
 
     def embed(self, texts: list[str]) -> np.ndarray:
         require_short(texts)
-        return apply_to_distinct(self._load()[0].encode, texts)
+        return apply_to_distinct(self._encoder.encode, texts)
 
     def is_readable(self, texts: list[str]) -> np.ndarray:
         """Which texts are not blank, and are in a language that the encoder knows."""
@@ -74,8 +85,10 @@ class Backbone:
         foreign.warn()
         return readable
 
-    def _load(self) -> tuple[Encoder, str]:
-        return _load_encoder(self.name, self.prior, self._expected, self._device)
+    @cached_property
+    def _encoder(self) -> Encoder:
+        encoder, self._record = _load_encoder(self._record, self.prior, self._device)
+        return encoder
 
 
 def require_short(texts: list[str]) -> None:
@@ -86,34 +99,40 @@ def require_short(texts: list[str]) -> None:
         )
 
 
+def _read_record(prior: Prior) -> Record:
+    """What a prior says of its encoder. One that runs in 8 bits says everything but the output."""
+    about = prior.metadata
+    record = Record.restore_encoder(about | {"name": about["encoder"]})
+    if prior.is_static:
+        return record._replace(config=EncoderConfig(prompt=""))
+    if "reading" not in about:
+        return record
+    return record._replace(
+        config=EncoderConfig(pooling="mean", pool_prompt=True, **about["reading"])
+    )
+
+
 @lru_cache(maxsize=2)  # cross-validation makes many models of one encoder
-def _load_encoder(
-    name: str, prior: Prior | None, expected: str | None, device: str
-) -> tuple[Encoder, str]:
-    """And its fingerprint. Each kind imports its own libraries, which take up to seconds."""
-    revision = prior.metadata["revision"] if prior else None
-
-    def check(fingerprint: str) -> str:
-        require_same_weights(f"The encoder {name}", fingerprint, expected or fingerprint)
-        return fingerprint
-
+def _load_encoder(record: Record, prior: Prior | None, device: str) -> tuple[Encoder, Record]:
+    """And its whole record. Each kind imports its own libraries, which take up to seconds."""
+    encoder: Encoder
     if prior and prior.is_static:
         from emodist.text.static import StaticEncoder
 
-        static = StaticEncoder(name, revision, prior.arrays)
-        return static, check(static.fingerprint())
-    if prior and "reading" in prior.metadata and is_cpu(device):
-        from emodist.text.quantised import QuantisedEncoder, read_weights
+        encoder = StaticEncoder(record.name, record.revision, prior.arrays)
+        record.check_weights("encoder", encoder.fingerprint())
+        return encoder, record.check_output("encoder", encoder.encode([PROBE_TEXT])[0])
 
-        weights, fingerprint = read_weights(name, revision)
-        check(fingerprint)
-        preprocessing = prior.metadata["reading"]
-        return QuantisedEncoder(name, revision, weights, prior.arrays, preprocessing), fingerprint
+    is_calibrated = bool(prior and "reading" in prior.metadata)
+    if prior and is_calibrated and is_cpu(device):
+        from emodist.text.quantised import QuantisedEncoder
 
-    from emodist.text.torch_encoder import SentenceEncoder
+        encoder = QuantisedEncoder(record, prior.arrays)
+    else:
+        from emodist.text.torch_encoder import SentenceEncoder
 
-    encoder = SentenceEncoder(name, revision, device)
-    fingerprint = check(encoder.fingerprint())
-    if prior:
-        encoder.merge_lora(prior.arrays)
-    return encoder, fingerprint
+        encoder = SentenceEncoder.from_record(record, device, core_only=is_calibrated)
+        record = encoder.record
+        encoder.merge_lora(prior.arrays if prior else {})
+    tolerance = QUANTISED_TOLERANCE if is_calibrated else FLOAT_TOLERANCE
+    return encoder, record.check_output("encoder", encoder.encode([PROBE_TEXT])[0], tolerance)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from emodist.estimator import DistributionEstimator
 from emodist.seeds import Stream, resolve_seed
-from emodist.settings import RandomState
+from emodist.settings import Device, RandomState
 from emodist.text.features import OptionalFeatures, embed_corpus, open_features
 
 
@@ -22,15 +22,22 @@ class OnFeatures(DistributionEstimator):
     """
 
     source: ClassVar[str] = "edl_cnn"  # its pooled features; or doc2vec, or a sentence encoder
+    device: str = "auto"  # for a subclass whose own constructor takes none
 
-    def __init__(self, features: OptionalFeatures = None, random_state: RandomState = 0) -> None:
+    def __init__(
+        self,
+        features: OptionalFeatures = None,
+        random_state: RandomState = 0,
+        device: Device = "auto",
+    ) -> None:
         self.features = features
         self.random_state = random_state
+        self.device = device
 
     @classmethod
-    def embed_corpus(cls, corpus: list[str]) -> np.ndarray:
+    def embed_corpus(cls, corpus: list[str], device: str = "auto") -> np.ndarray:
         """For `features`, where the source needs no labels and so serves every split."""
-        return embed_corpus(cls.source, corpus)
+        return embed_corpus(cls.source, corpus, device)
 
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
         self.seed_ = resolve_seed(self.random_state)
@@ -39,9 +46,10 @@ class OnFeatures(DistributionEstimator):
         elif self.source == "edl_cnn":
             from emodist.baselines.edl_cnn import EDLCNN  # torch takes a second to import
 
-            self.features_ = EDLCNN(random_state=self.seed_).fit(texts, distributions).transform
+            cnn = EDLCNN(device=self.device, random_state=self.seed_)
+            self.features_ = cnn.fit(texts, distributions).transform
         else:
-            self.features_ = open_features(self.source, texts + unlabelled)
+            self.features_ = open_features(self.source, texts + unlabelled, self.device)
         self._learn(self.features_(texts).astype(np.float64), distributions)
 
     def _predict(self, texts: list[str]) -> np.ndarray:

@@ -8,7 +8,8 @@ from emodist.text.features import embed_corpus
 def main(params: Params, corpus: str, name: str) -> None:
     data = Artifacts(corpus)
     texts = data.load_texts().tolist()
-    data.save_arrays(f"features/{name}", matrix=embed_corpus(params.paper.features[name], texts))
+    matrix = embed_corpus(params.paper.features[name], texts, params.device)
+    data.save_arrays(f"features/{name}", matrix=matrix)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """`StyleModel`: the default for rewriting."""
 
-import os
 from functools import lru_cache
 from itertools import compress
 from typing import Any, Self
@@ -34,7 +33,7 @@ from emodist.style.infill.writer import Writer
 from emodist.style.pretrained import DEFAULT_PROOFREADER, DEFAULT_WRITER, LanguageModel
 from emodist.style.rewriter import Encoding, Rewriter
 from emodist.style.training import Checkpoint, LossTerms, train
-from emodist.text.encoding import require_same_weights
+from emodist.text.record import Record
 from emodist.transfer.model import EmotionModel
 
 _MIN_ROWS = 1200  # the phrasebook makes up any fewer
@@ -94,6 +93,7 @@ class StyleModel(Rewriter):
 
     method = "style"
     movable = "encoder", "writer", "proofreader"
+    proofreader_: Record | None
 
     def __init__(
         self,
@@ -128,7 +128,9 @@ class StyleModel(Rewriter):
         seed: int,
         checkpoint: Checkpoint | None,
     ) -> None:
-        self.writer_ = self._load_writer(self.writer, mixes.shape[1])
+        self.writer_ = self._load_writer(Record(resolve_location(self.writer)), mixes.shape[1])
+        proofreader = self._load_proofreader()
+        self.proofreader_ = proofreader.record if proofreader else None
         rng = np.random.default_rng(seed)
         rows = rng.permutation(len(texts))[:_MAX_ROWS]
         texts, mixes = [texts[row] for row in rows], mixes.iloc[rows]
@@ -223,8 +225,15 @@ class StyleModel(Rewriter):
         return search.rewrite(texts, target)
 
     def _load_proofreader(self) -> LanguageModel | None:
-        name = self.proofreader
-        return _load_language_model(resolve_location(name), self.writer_.device) if name else None
+        record = self._get_proofreader_record()
+        return _load_language_model(record, self.writer_.device) if record else None
+
+    def _get_proofreader_record(self) -> Record | None:
+        """Nothing is learned from the proofreader, so `set_params` may name another after `fit`."""
+        if not self.proofreader:
+            return None
+        name, known = resolve_location(self.proofreader), getattr(self, "proofreader_", None)
+        return known if known and known.name == name else Record(name)
 
     def _reconstruct(self, texts: list[str]) -> list[str]:
         frames = self.make_frames(texts)
@@ -234,17 +243,17 @@ class StyleModel(Rewriter):
             for frame, [(fills, likelihood)] in zip(frames, written, strict=True)
         ]
 
-    def _load_writer(self, name: str | os.PathLike[str], labels: int) -> Writer:
-        return Writer(resolve_location(name), labels, pick_device(self.device))
+    def _load_writer(self, record: Record, labels: int) -> Writer:
+        return Writer(record, labels, pick_device(self.device))
 
     def _export(self) -> tuple[Metadata, Arrays]:
-        """With what was learned, and the names of the pretrained parts."""
+        """With what was learned, and a record of each of the pretrained parts."""
         metadata, arrays = super()._export()
         metadata["reader"], reader_arrays = self.reader_._export()
-        metadata["settings"]["proofreader"] = self.proofreader and resolve_location(
-            self.proofreader
-        )
-        metadata["writer"] = {"name": self.writer_.name, **self.writer_.hashes}
+        proofreader = self._get_proofreader_record()
+        metadata["settings"]["proofreader"] = proofreader and proofreader.name
+        metadata["proofreader"] = proofreader and proofreader.export()
+        metadata["writer"] = self.writer_.record.export()
         metadata["words"] = self.lexicon_.words
         learned = self.writer_.learned.state_dict()
         arrays |= {
@@ -256,20 +265,30 @@ class StyleModel(Rewriter):
 
     @classmethod
     def _restore(cls, metadata: Metadata, arrays: Arrays, device: str, **moved: Any) -> Self:
-        self, saved = super()._restore(metadata, arrays, device), metadata["writer"]
-        self.proofreader = moved.get("proofreader", self.proofreader)
+        self = super()._restore(metadata, arrays, device)
+        self.proofreader, self.proofreader_ = moved.get("proofreader", self.proofreader), None
+        if self.proofreader and (saved := metadata.get("proofreader")):
+            self.proofreader_ = Record.restore(saved).move_to(resolve_location(self.proofreader))
         self.reader_ = EmotionModel._restore(metadata["reader"], arrays, device, **moved)
         self.lexicon_ = Lexicon(metadata["words"], arrays["lexicon"]["effects"])
         self.eraser_ = ContentEraser(**arrays["eraser"])
-        name = moved.get("writer") or saved["name"]
-        with torch.random.fork_rng([]):  # LoRA's random start is overwritten
-            self.writer_ = self._load_writer(name, len(self.labels_))
-        kind = "checksum" if "checksum" in saved else "fingerprint"
-        require_same_weights(f"The writer {name}", self.writer_.hashes[kind], saved[kind])
+        self.writer_ = self._restore_writer(metadata["writer"], moved.get("writer"))
         weights = {name: torch.tensor(x) for name, x in arrays["writer"].items()}
         self.writer_.learned.load_state_dict(weights)
         self.writer_.restrict(self.lexicon_)
         return self
+
+    def _restore_writer(self, saved: Metadata, new_place: str | None) -> Writer:
+        record = Record.restore(saved).move_to(resolve_location(new_place or saved["name"]))
+        # Format 1 has the hash of a sample as its `fingerprint`, and may have a whole `checksum`.
+        sampled = record if record.output is None else None
+        if sampled:
+            record = record._replace(fingerprint=saved.get("checksum"))
+        with torch.random.fork_rng([]):  # LoRA's random start is overwritten
+            writer = self._load_writer(record, len(self.labels_))
+        if sampled:
+            sampled.check_weights("language model", writer.hash_sample())
+        return writer
 
 
 def _centre_log(mixes: np.ndarray) -> np.ndarray:

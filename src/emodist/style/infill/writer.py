@@ -1,10 +1,9 @@
 """A pretrained T5 that fills a frame's blanks in a given style."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,14 +13,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from emodist.batches import batch_by_size
 from emodist.errors import InputError
-from emodist.hardware import mixed_precision
+from emodist.hardware import map_batches, mixed_precision
 from emodist.style.infill.frames import Frame
 from emodist.style.infill.lexicon import Lexicon
 from emodist.style.infill.settings import LORA_RANK, MAX_BLANKS, SAMPLING_TEMPERATURE
-from emodist.style.pretrained import freeze_on, load_pretrained
+from emodist.style.pretrained import freeze_on, load_pretrained, tokenize_texts
 from emodist.style.words import fold_case
-from emodist.text.encoding import hash_weights
 from emodist.text.lora import attach_lora
+from emodist.text.record import Record
 
 _MAX_TOKENS = 18  # of all the fills of one frame
 _CHARACTERS_AT_ONCE = 1 << 14
@@ -39,15 +38,14 @@ class Writer:
     The encoder reads a frame, and never the style.
     """
 
-    def __init__(self, name: str, labels: int, device: torch.device) -> None:
-        self._tokenizer, self._t5 = load_pretrained("AutoModelForSeq2SeqLM", name)
+    def __init__(self, record: Record, labels: int, device: torch.device) -> None:
+        self._tokenizer, self._t5, self.record = load_pretrained("AutoModelForSeq2SeqLM", record)
         self._vocabulary = self._tokenizer.get_vocab()
         # One for each blank, for a new clause, and to end the last fill.
         self._sentinels = [f"<extra_id_{number}>" for number in range(MAX_BLANKS + 2)]
         if self._t5.config.model_type != "t5" or self._sentinels[-1] not in self._vocabulary:
-            raise InputError(f"The writer must be a T5 model, and {name!r} is not one.")
-        self.name, self.device = name, device
-        self.hashes = _hash_t5(self._t5)
+            raise InputError(f"The writer must be a T5 model, and {record.name!r} is not one.")
+        self.device = device
         freeze_on(self._t5, device)
 
         layers = [x for x in self._t5.decoder.modules() if isinstance(x, nn.Linear)]
@@ -56,6 +54,11 @@ class Writer:
             nn.init.zeros_(weights)
         self.learned = nn.ModuleList([self._styles, *(attach_lora(x, LORA_RANK) for x in layers)])
         self.learned.to(device)
+
+    def hash_sample(self) -> str:
+        """Of a few weights: all that the earliest models of format 1 saved."""
+        sample = self._t5.shared.weight[:8], self._t5.decoder.final_layer_norm.weight
+        return sha256(b"".join(x.cpu().numpy().tobytes() for x in sample)).hexdigest()
 
     def list_common_words(self) -> list[str]:
         """Those that are one token, in lower case."""
@@ -81,7 +84,7 @@ class Writer:
 
     def pool_frames(self, frames: Sequence[Frame]) -> np.ndarray:
         """The sum of each frame's token vectors, over the root of their number."""
-        ids = self._tokenizer([fold_case(" ".join(frame.kept)) for frame in frames])["input_ids"]
+        ids = self._tokenize([fold_case(" ".join(frame.kept)) for frame in frames], special=True)
         flat, sizes = map(self._tokens.new_tensor, ([*chain(*ids)], [*map(len, ids)]))
         sums = functional.embedding_bag(
             flat, self._t5.shared.weight, sizes.cumsum(0) - sizes, mode="sum"
@@ -95,7 +98,7 @@ class Writer:
             self._join_with_sentinels([*map(fold_case, frame.kept)])[len(self._sentinels[0]) :]
             for frame in frames
         ]
-        ids = pad_sequence([*map(torch.tensor, self._tokenizer(texts)["input_ids"])], True, -1)
+        ids = pad_sequence([*map(torch.tensor, self._tokenize(texts, special=True))], True, -1)
         ids = ids.to(self.device)
         return self._t5.encoder(ids.clamp(min=0), ids >= 0).last_hidden_state, ids >= 0
 
@@ -129,9 +132,13 @@ class Writer:
         """
         fillings: list[list[Filling]] = [[] for _ in frames]
         sizes = np.array([20 + len(frame.source) for frame in frames], int)
-        for rows in batch_by_size(sizes, _CHARACTERS_AT_ONCE // len(draws)):
+
+        def run(rows: np.ndarray) -> Iterator[Filling]:
             with torch.no_grad(), mixed_precision(self.device):
-                batch = iter(self._fill([frames[row] for row in rows], mixes[rows], draws, push))
+                return iter(self._fill([frames[row] for row in rows], mixes[rows], draws, push))
+
+        batches = batch_by_size(sizes, _CHARACTERS_AT_ONCE // len(draws))
+        for rows, batch in map_batches(run, batches):
             for row in rows:
                 fillings[row] = list(islice(batch, len(draws)))
         return fillings
@@ -204,8 +211,8 @@ class Writer:
     def _join_with_sentinels(self, parts: list[str]) -> str:
         return "".join(map("".join, zip(self._sentinels, parts, strict=False)))
 
-    def _tokenize(self, texts: list[str]) -> list[list[int]]:
-        return self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+    def _tokenize(self, texts: list[str], special: bool = False) -> list[list[int]]:
+        return tokenize_texts(self._tokenizer, texts, special)
 
     def _detokenize(self, outputs: list[int], count: int) -> list[str]:
         fills: list[list[int]] = [[]]
@@ -215,13 +222,3 @@ class Writer:
             else:
                 fills[-1].append(int(self._tokens[place]))
         return [self._tokenizer.backend_tokenizer.decode(x).strip() for x in fills[:count]]
-
-
-def _hash_t5(t5: Any) -> dict[str, str]:
-    """The `checksum` of its weights; and the `fingerprint` of a few, all that some models saved."""
-    weights = {name: x.detach().numpy() for name, x in t5.named_parameters()}
-    # Whether the tied embeddings are listed again may change with a version of transformers.
-    untied = (pair for pair in weights.items() if not re.search("embed_tokens|lm_head", pair[0]))
-    sample = weights["shared.weight"][:8], weights["decoder.final_layer_norm.weight"]
-    fingerprint = sha256(b"".join(x.tobytes() for x in sample)).hexdigest()
-    return {"checksum": hash_weights(untied), "fingerprint": fingerprint}

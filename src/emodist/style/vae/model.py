@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from emodist.hardware import pick_device
+from emodist.hardware import pick_device, reporting_gpu_memory
 from emodist.schedules import kl_annealing_factor
 from emodist.settings import (
     Device,
@@ -159,7 +159,7 @@ class StyleVAE(Rewriter):
         self.vocabulary_ = Vocabulary.from_texts(everything, self.vocabulary, self.keep_stop_words)
         sampler = BatchSampler(self.vocabulary_, everything, mixes.to_numpy())
         self.network_ = self._make_network(mixes.shape[1])
-        vectors = open_vectors(self.vectors).lookup(self.vocabulary_.words)
+        vectors = open_vectors(self.vectors, self.device).lookup(self.vocabulary_.words)
         _initialise_embedding(
             self.network_.embedding.weight.data, torch.tensor(vectors, dtype=torch.float32)
         )
@@ -214,6 +214,7 @@ class StyleVAE(Rewriter):
             codes[rows] = self.network_.encode(ids)[0].cpu().numpy()
         return Encoding(*np.hsplit(codes, self._get_sizes()[:1]))
 
+    @reporting_gpu_memory()
     @torch.no_grad()
     def _predict(self, texts: list[str]) -> np.ndarray:
         require_sentences(texts)
