@@ -1,21 +1,28 @@
-"""The encoders that run without torch, against the one that runs in it."""
+"""An encoder gives one answer: in torch and without it, and wherever its files are."""
 
+import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from safetensors.numpy import save_file
 from scipy.special import rel_entr
-from tiny import calibrated_prior, fit_with, make_encoder, static_prior
+from tiny import add_modules, calibrated_prior, fit_with, make_encoder, static_prior
 
-from emodist import EmotionModel, InputError, load
+from emodist import EDLMeta, EmotionModel, InputError, load
 from emodist.text.encoding import load_tokenizer
+from emodist.text.hub import CORE_FILES
 from emodist.text.quantised import quantise
+from emodist.text.record import PROBE_TEXT, QUANTISED_TOLERANCE, Record
 from emodist.text.static import StaticEncoder
 from emodist.text.torch_encoder import SentenceEncoder
+from emodist.transfer import backbone
 from emodist.transfer.backbone import Backbone
 from emodist.transfer.build.distillation import distil, run_teacher
 from emodist.transfer.prior import Prior
@@ -77,6 +84,107 @@ def test_a_model_refuses_another_encoder(kind, tiny_encoder, texts, scores, tmp_
     for encoder, message in (other, "other weights"), (tmp_path, "Cannot load"):
         with pytest.raises(InputError, match=message):
             load(tmp_path / "model", encoder=encoder, device="cpu").predict(["fire"])
+
+
+MODELS = {"encoder": EmotionModel, "vectors": lambda x: EDLMeta(x, filters=4, iterations=2)}
+
+
+def change_json(file, change):
+    file.write_text(json.dumps(change(json.loads(file.read_text()))))
+
+
+@pytest.fixture
+def copy(tiny_encoder, tmp_path):
+    return lambda name: shutil.copytree(tiny_encoder, tmp_path / name)
+
+
+def test_the_prompt_comes_from_the_files_and_not_the_name(copy):
+    folders = [copy(name) for name in ("e5-small", "card", "own")]
+    for folder in folders[1:]:
+        (folder / "README.md").write_text('# Each input text should start with "query: " or "pa')
+    add_modules(str(folders[2]), prompt="fire: ")
+    *others, own = (SentenceEncoder(str(x)) for x in folders)
+    assert [x.prompt for x in [*others, own]] == ["", "query: ", "fire: "]
+    np.testing.assert_allclose(own.encode(["storm"])[0], own.model.encode("storm"), atol=1e-6)
+
+
+def test_a_long_prompt_cuts_no_text_short(copy):
+    encoder = SentenceEncoder(add_modules(str(copy("own")), prompt="fire " * 15))
+    first, second = encoder.encode(["storm " * 27 + x for x in ("police", "town")])
+    assert np.abs(first - second).max() > 0.01
+
+
+@pytest.mark.parametrize("part", MODELS)
+def test_a_model_runs_its_encoder_as_it_did_in_fit(part, copy, texts, scores, tmp_path):
+    settings = {"pooling": "max", "unit": True, "window": 20, "prompt": "fire: "}
+    bare, full = copy("e5-bare"), add_modules(str(copy("full")), **settings)
+    some = [*texts[20:30], " ".join(texts[:3])]
+    for first, later in (full, bare), (bare, full):
+        model = MODELS[part](first).fit(texts[:20], scores[:20])
+        model.save(tmp_path / "model")
+        back = load(tmp_path / "model", **{part: later})
+        np.testing.assert_array_equal(back.predict(some), model.predict(some))
+
+
+@pytest.mark.parametrize("part", MODELS)
+def test_the_same_weights_with_another_tokeniser_are_refused(part, texts, scores, tmp_path):
+    make_encoder(folder := tmp_path / "encoder", ["oh", "no", "lost", "it", "fire"])
+    MODELS[part](folder).fit(texts[:20], scores[:20]).save(tmp_path / "model")
+    change_json(folder / "tokenizer_config.json", lambda x: x | {"do_lower_case": False})
+    with pytest.raises(InputError, match="gives other answers"):
+        load(tmp_path / "model").predict(["fire"])
+
+
+def test_static_embeddings_in_model2vecs_layout(tiny_encoder, texts, scores, tmp_path):
+    (folder := tmp_path / "static").mkdir()
+    tokenizer = load_tokenizer(tiny_encoder, None)
+    table = np.random.default_rng(0).normal(size=(tokenizer.get_vocab_size(), 8)).astype("float16")
+    some = ["storm", "storm " * 600 + "police " * 300]
+    means = [table[tokenizer.encode(x).ids[1:-1]].astype(float).mean(axis=0) for x in some]
+    tokenizer.enable_truncation(512)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    save_file({"embeddings": table}, folder / "model.safetensors")
+    modules = [
+        {"idx": i, "name": str(i), "path": path, "type": f"sentence_transformers.models.{kind}"}
+        for i, (path, kind) in enumerate([(".", "StaticEmbedding"), ("1_Normalize", "Normalize")])
+    ]
+    (folder / "modules.json").write_text(json.dumps(modules))
+    found = SentenceEncoder(str(folder)).encode(some)
+    np.testing.assert_allclose(found, means / np.linalg.norm(means, axis=1)[:, None], atol=1e-4)
+    for make in MODELS.values():
+        make(folder).fit(texts[:20], scores[:20]).save(tmp_path / "model")
+        assert load(tmp_path / "model").predict(["\0"]).sum() == pytest.approx(1)
+
+
+def test_half_an_emoji_is_read_as_an_unknown_character(tiny_encoder, texts):
+    priors = static_prior(tiny_encoder), calibrated_prior(tiny_encoder, texts[:3])
+    for encode in SentenceEncoder(tiny_encoder).encode, *map(embedder, priors):
+        np.testing.assert_array_equal(encode(["fire \ud83d"]), encode(["fire \ufffd"]))
+
+
+@pytest.mark.network
+def test_e5_from_its_three_files_under_any_name(texts, tmp_path, monkeypatch):
+    model = EmotionModel.pretrained(device="cpu")
+    model.save(tmp_path / "model")
+    record = model.backbone_.export()
+    (folder := tmp_path / "copy").mkdir()
+    for file in CORE_FILES:
+        (folder / file).symlink_to(
+            hf_hub_download(record["name"], file, revision=record["revision"])
+        )
+    assert SentenceEncoder(str(folder), device="cpu").prompt == "query: "
+
+    monkeypatch.setattr(backbone, "is_cpu", lambda device: False)
+    exact = load(tmp_path / "model", encoder=folder, device="cpu")
+    assert 0 < rel_entr(exact.predict(texts[:20]), model.predict(texts[:20])).sum(1).mean() < 0.001
+
+    encoder = exact.backbone_._encoder
+    config = encoder.record.config
+    for change in {"prompt": ""}, {"pooling": "cls"}, {"unit": False}:
+        encoder._configure(config._replace(**change))
+        (output,) = encoder.encode([PROBE_TEXT])
+        with pytest.raises(InputError, match="gives other answers"):
+            Record.restore(record).check_output("encoder", output, QUANTISED_TOLERANCE)
 
 
 @pytest.mark.network

@@ -7,8 +7,6 @@ from oracle import Oracle, parameters
 
 from emodist.baselines.edl_cnn import EDLCNN
 from emodist.corpus.scores import as_distributions
-from emodist.errors import InputError
-from emodist.hardware import pick_device
 from emodist.meta import adaptation, filters, maml
 from emodist.meta.adaptation import adapt_and_predict, draw_batches
 from emodist.meta.cnn import CNN, draw_dropout_mask
@@ -154,12 +152,3 @@ def test_dropout_drops_its_share_and_keeps_the_mean(dropout):
     mask = draw_dropout_mask(np.random.default_rng(0), (200, 500), dropout)
     assert (mask == 0).mean() == pytest.approx(dropout, abs=0.01)
     assert mask.mean() == pytest.approx(1, abs=0.02)
-
-
-@pytest.mark.parametrize(("devices", "expected"), [(0, "cpu"), (1, "cuda")])
-def test_auto_takes_cuda_when_there_is_one(devices, expected, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: devices > 0)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: devices)
-    assert pick_device("auto").type == expected
-    with pytest.raises(InputError, match="no such CUDA device"):
-        pick_device("cuda:1")

@@ -2,20 +2,26 @@
 
 import json
 import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 import torch
-from tiny import make_encoder, make_writer
+from tiny import calibrated_prior, fit_with, make_encoder, make_writer, static_prior
 
 from emodist import EDLMeta, EmotionModel, InputError, load
+from emodist.baselines import import_method
 from emodist.files import atomic_write
 from emodist.stages.artifacts import write_output
 from emodist.text.tokens import tokenize
 from emodist.transfer import backbone
 
 SAVED = Path(__file__).with_name("saved")
+NAMES = sorted(x.parent.name for x in SAVED.glob("*/model.json"))
 WORDS = ["storm", "fire", "party", "prize", "town", "night"]
 
 
@@ -34,18 +40,132 @@ def test_it_comes_back_the_same_and_can_be_saved_again(model, texts, tmp_path):
     np.testing.assert_allclose(back.predict(texts[20:60]), model.predict(texts[20:60]), atol=1e-7)
 
 
-@pytest.mark.parametrize("name", sorted(x.parent.name for x in SAVED.glob("*/model.json")))
-def test_a_model_from_an_earlier_release_gives_what_it_gave(name, tmp_path):
+@pytest.fixture(scope="module")
+def open_saved(tmp_path_factory):
+    """Loads a folder of tests/saved, or a copy of one, with the pretrained parts that it needs."""
+    encoder, writer = (
+        x(tmp_path_factory.mktemp("part"), WORDS) for x in (make_encoder, make_writer)
+    )
     needs = {
-        "transfer": {"encoder": make_encoder},
-        "style": {"encoder": make_encoder, "writer": make_writer},
+        "transfer": {"encoder": encoder},
+        "style": {"encoder": encoder, "writer": writer},
     }
-    moved = {x: make(tmp_path / x, WORDS) for x, make in needs.get(name.split("-")[0], {}).items()}
+
+    def open_folder(folder):
+        moved = {"vectors": encoder} if "meta" in folder.name and "e5" in folder.name else {}
+        return load(folder, device="cpu", **needs.get(folder.name.split("-")[0], moved))
+
+    return open_folder
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_model_from_an_earlier_release_gives_what_it_gave(name, open_saved, tmp_path):
     expected = json.loads((SAVED / name / "expected.json").read_text())
-    model, texts = load(SAVED / name, device="cpu", **moved), list(expected)
-    found = np.hstack(model.encode(texts)) if name.startswith("style") else model.predict(texts)
-    # Another CPU may round a number to the next of its 8 bits.
-    np.testing.assert_allclose(found, list(expected.values()), atol=5e-3 if "8" in name else 1e-4)
+    open_saved(SAVED / name).save(tmp_path)
+    for model in open_saved(SAVED / name), load(tmp_path, device="cpu"):
+        texts = list(expected)
+        found = np.hstack(model.encode(texts)) if name.startswith("style") else model.predict(texts)
+        # Another CPU may round a number to the next of its 8 bits.
+        tolerance = 5e-3 if "8" in name else 1e-4
+        np.testing.assert_allclose(found, list(expected.values()), atol=tolerance)
+
+
+def edit_metadata(source, target, change):
+    file = shutil.copytree(source, target, dirs_exist_ok=True) / "model.json"
+    change(metadata := json.loads(file.read_text()))
+    file.write_text(json.dumps(metadata, indent=4), newline="\r\n")
+    return target
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_edit_of_model_json_is_one_message(name, open_saved, tmp_path):
+    changes = [
+        lambda x: x["labels"].append("anger"),
+        lambda x: x["labels"].pop(),
+        lambda x: x.update(labels=["joy", "joy"]),
+        lambda x: x.update(labels="ab"),
+        lambda x: x.update(settings=[]),
+        lambda x: x.update(arrays="../x"),
+        lambda x: x.update(format_version=3 - x["format_version"]),
+    ]
+    if "-2" in name or name.startswith("style-"):  # these can tell which labels they had
+        changes += [lambda x: x["labels"].reverse(), lambda x: x.update(labels=["a", "b"])]
+    if "-2" in name:
+        changes.append(lambda x: x["settings"].update(random_state=5))
+    for change in changes:
+        with pytest.raises(InputError, match="is damaged"):
+            open_saved(edit_metadata(SAVED / name, tmp_path / name, change))
+    assert open_saved(edit_metadata(SAVED / name, tmp_path / name, lambda x: None)).labels_
+
+
+def test_every_fitted_model_survives_joblib(tiny_encoder, texts, scores, tmp_path, monkeypatch):
+    monkeypatch.setattr(import_method("bert"), "source", tiny_encoder)
+    unfitted = [EmotionModel(tiny_encoder), EDLMeta(tiny_encoder, filters=4, iterations=2)]
+    unfitted += [import_method("edl_cnn")(tiny_encoder, epochs=1)]
+    unfitted += [import_method(x)() for x in ("bert", "doc2vec")]
+    models = [x.fit(texts[:12], scores[:12]) for x in unfitted]
+    for prior in static_prior(tiny_encoder), calibrated_prior(tiny_encoder, texts[:3]):
+        models.append(fit_with(prior, texts[:12], scores[:12]))
+    some = [*texts[10:15], "We won the cup \ud83d"]
+    for model in models:
+        expected = model.predict(some)
+        joblib.dump(model, tmp_path / "model")
+        np.testing.assert_allclose(joblib.load(tmp_path / "model").predict(some), expected, 1e-6)
+
+
+def test_saves_and_loads_at_once(static_model, tmp_path):
+    models = [load(static_model).set_params(random_state=seed) for seed in range(3)]
+    models[0].save(tmp_path)
+
+    def work(turn):
+        return models[turn % 3].save(tmp_path) if turn % 2 else load(tmp_path).random_state
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(work, range(120))) <= {None, 0, 1, 2}
+    assert load(tmp_path).labels_ == models[0].labels_
+    assert sorted(x.suffix for x in tmp_path.iterdir()) == [".json", ".safetensors"]
+
+
+def test_a_load_that_a_save_overtakes_gives_the_new_model(static_model, tmp_path, monkeypatch):
+    saves, read = [load(static_model).set_params(random_state=7)], Path.read_bytes
+    load(static_model).save(tmp_path)
+
+    def save_first(path):
+        if path.suffix == ".safetensors" and saves:
+            saves.pop().save(tmp_path)
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", save_first)
+    assert load(tmp_path).random_state == 7
+    next(tmp_path.glob("arrays-*")).unlink()
+    with pytest.raises(InputError, match="safetensors is missing"):
+        load(tmp_path)
+
+
+def test_a_killed_writers_files_go_and_a_live_ones_stay(static_model, tmp_path):
+    script = """if True:
+        import sys, pathlib
+        from emodist.files import atomic_write, hold_lock
+        folder = pathlib.Path(sys.argv[1])
+        with hold_lock(folder / "model/.model"), atomic_write(folder / "model/model.json") as a:
+            with atomic_write(folder / "killed.csv") as b:
+                a.write_text("half"), b.write_text("half")
+                print(flush=True), input()
+    """
+
+    def write_another():
+        with atomic_write(tmp_path / "other.csv") as partial:
+            partial.write_text("whole")
+        return [x.read_text() for x in tmp_path.glob(".*")]
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], **pipes) as writer:
+        writer.stdout.readline()
+        assert "half" in write_another()
+        writer.kill()
+    assert write_another() == []
+    load(static_model).save(tmp_path / "model")
+    assert sorted(x.suffix for x in (tmp_path / "model").iterdir()) == [".json", ".safetensors"]
 
 
 def test_a_model_from_a_gpu_loads_anywhere(model, texts, scores, tmp_path):

@@ -6,6 +6,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,6 +105,7 @@ def test_names_and_rare_words_survive_and_blanks_stay_blank(model):
 def test_odd_texts_get_an_answer(model):
     texts = [
         "?!",
+        "so sad \ud83d",
         "<extra_id_0> sad </s>",
         "sad\nsad\tsad",
         "İİİ sad",
@@ -122,6 +124,34 @@ def test_it_comes_back_the_same(model, tmp_path):
     assert back.rewrite(texts, "joy") == model.rewrite(texts, "joy")
     np.testing.assert_allclose(*(np.hstack(x.encode(texts)) for x in (back, model)), atol=1e-5)
     np.testing.assert_allclose(back.predict(texts), model.predict(texts), atol=1e-6)
+
+
+def test_half_an_emoji_is_learned_from(kind, unfitted, tmp_path):
+    model = clone(unfitted[kind]).set_params(steps=2)
+    model.fit([f"{x} \ud83d" for x in TEST["text"]], TEST["label"]).save(tmp_path)
+    assert load(tmp_path).predict(["so sad \ud83d"]).sum() == pytest.approx(1)
+
+
+def test_it_survives_joblib(model, tmp_path):
+    joblib.dump(model, tmp_path / "model")
+    back, texts = joblib.load(tmp_path / "model"), TEST["text"][:10]
+    assert back.rewrite(texts, "joy") == model.rewrite(texts, "joy")
+    np.testing.assert_array_equal(back.predict(texts), model.predict(texts))
+
+
+def test_the_writer_and_the_proofreader_are_checked_by_their_output(fitted, parts, tmp_path):
+    fitted["infill"].save(tmp_path / "model")
+    for part in "writer", "proofreader":
+        moved = shutil.copytree(parts[part], tmp_path / part)
+        assert load(tmp_path / "model", **{part: moved}).rewrite(["so sad"], "joy")
+        changed = shutil.copytree(moved, tmp_path / f"other {part}") / "config.json"
+        changed.write_text(
+            json.dumps(json.loads(changed.read_text()) | {"layer_norm_epsilon": 1.0})
+        )
+        with pytest.raises(InputError, match="gives other answers"):
+            load(tmp_path / "model", **{part: changed.parent}).rewrite(["so sad"], "joy")
+    chosen = load(tmp_path / "model").set_params(proofreader=changed.parent)
+    assert chosen.rewrite(["so sad"], "joy")
 
 
 def test_another_writer_is_refused(fitted, parts, tmp_path):
@@ -173,7 +203,6 @@ def test_an_interrupted_fit_goes_on_and_ends_the_same(kind, unfitted, tmp_path, 
         ({"steps": 0}, TEST["text"], TEST["label"], "steps must be"),
         ({}, TEST["text"][:9], TEST["label"][:9], "needs 10 such texts"),
         ({}, TEST["text"], ["joy"] * len(TEST), "two|2"),
-        ({}, [f"{x}\ud83d" for x in TEST["text"]], TEST["label"], "half of a character"),
         ({}, TEST["text"] * 40, TEST["label"], "Split it into sentences"),
         ({}, TEST["text"], pd.get_dummies(TEST["label"]).assign(fear=0), "above 0 for fear"),
     ],

@@ -103,7 +103,7 @@ def gensim_cache(tmp_path, monkeypatch):
 
 def test_a_name_in_gensims_downloader(gensim_cache):
     assert_reads("tiny-4")
-    with pytest.raises(InputError, match="'tiny-5'"):
+    with pytest.raises(InputError, match=r"'tiny-5'.*gensim"):
         open_vectors("tiny-5")
 
 

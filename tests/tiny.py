@@ -25,6 +25,19 @@ def make_encoder(folder, words, seed=0, width=16):
     return _saved(folder, model, tokenizer, seed)
 
 
+def add_modules(encoder, pooling="mean", unit=False, window=40, prompt=None):
+    """The files by which sentence-transformers knows how to run an encoder."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer import modules
+
+    first = modules.Transformer(encoder, max_seq_length=window)
+    rest = [modules.Pooling(first.get_embedding_dimension(), pooling), modules.Normalize()]
+    prompts = {"prompts": {"own": prompt}, "default_prompt_name": "own"} if prompt else {}
+    model = SentenceTransformer(modules=[first, *rest[: 1 + unit]], device="cpu", **prompts)
+    model.save(encoder, create_model_card=False)
+    return encoder
+
+
 def make_writer(folder, words, seed=0):
     from transformers import T5Config, T5ForConditionalGeneration
 

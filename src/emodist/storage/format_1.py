@@ -39,8 +39,8 @@ def _check_transfer(metadata: dict[str, Any], arrays: dict[str, dict[str, Any]])
     _require_strings("encoder", [encoder["name"], encoder["fingerprint"]], 2)
     if not len(arrays["labelled"]["digests"]):  # zero-shot
         _require(metadata["labels"] == list(BASIC_EMOTIONS), "labels")
-    _require(bool(prior) == ("prior" in arrays), "prior")
-    if not prior:
+    _require((prior is None) == ("prior" not in arrays), "prior")
+    if prior is None:
         return
     _require_strings("heads", prior["heads"], len(arrays["prior"]["bias"]))
     _require("intensity" in prior["heads"] and type(prior["english_only"]) is bool, "prior")
@@ -48,6 +48,7 @@ def _check_transfer(metadata: dict[str, Any], arrays: dict[str, dict[str, Any]])
     if "reading" in prior:
         kinds = {key: type(x) for key, x in prior["reading"].items()}
         _require(kinds == {"window": int, "prompt": str, "unit": bool}, "reading")
+        _require(prior["reading"]["window"] > 0, "window")
 
 
 def _require_strings(key: str, items: Any, count: int) -> None:

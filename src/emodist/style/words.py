@@ -8,7 +8,6 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from emodist.errors import InputError
 
 MAX_CHARACTERS = 1000
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _WORD = re.compile(
     r"""
       (?:https?://|www\.)\S+
@@ -90,5 +89,3 @@ def require_sentences(texts: Iterable[str]) -> None:
                 f"The text that starts {text[:40]!r} has {len(text):,} characters; "
                 f"the limit is {MAX_CHARACTERS:,}. Split it into sentences."
             )
-        if _SURROGATE.search(text):
-            raise InputError(f"The text that starts {text[:40]!r} has half of a character in it.")

@@ -33,7 +33,6 @@ CORE_FILES = "tokenizer.json", "config.json", "model.safetensors"
 # At the top, or in a module's folder such as 1_Pooling. No pickle, and no export to ONNX.
 _SMALL_FILE = re.compile(r"(\w*\d_\w+/)?[^/]+\.(json|txt|model|codes|jinja|md)")
 _WEIGHTS_FILE = re.compile(r"(\w*\d_\w+/)?model(-\d+-of-\d+)?\.safetensors")
-_LOADED_ONCE = "tokenizer_config.json", "modules.json"
 _TIMEOUT = 10  # seconds, for the hub's first answer
 
 
@@ -80,13 +79,9 @@ def _fetch(name: str, revision: str | None, enough: Sequence[str]) -> Path:
     try:
         return _download(name, revision, with_weights)
     except Exception as error:
-        # Another program may have cached a model of another layout. It then has one of these.
-        if cached and not listed and any(_has_files(cached, [x]) for x in _LOADED_ONCE):
-            warnings.warn(
-                f"The hub cannot be asked whether the cached copy of {name} is whole. "
-                "It is used as it is.",
-                stacklevel=1,
-            )
+        if cached and not listed and _may_be_whole(cached):
+            doubt = f"The cached copy of {name} is used, though the hub cannot confirm it is whole"
+            warnings.warn(f"{doubt}: {_summarise(error)}", stacklevel=1)
             return cached
         state = "only part of it is cached" if cached else "it is neither a folder nor cached"
         raise OSError(f"{state}, and its download failed: {_summarise(error)}") from error
@@ -126,6 +121,13 @@ def _list_cached_repository(name: str, commit: str) -> list[str]:
         return [x.path for x in hub.get_cached_repo_tree(name, revision=commit)]
     except CachedRepoTreeNotFoundError:
         return []
+
+
+def _may_be_whole(folder: Path) -> bool:
+    """Whether it looks like a model of another layout, which another program has loaded."""
+    names = {path.name for path in folder.rglob("*")}
+    has_weights = any(name.endswith((".safetensors", ".bin")) for name in names)
+    return has_weights and not names.isdisjoint(["tokenizer_config.json", "modules.json"])
 
 
 def _has_files(folder: Path, names: Iterable[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow import parquet
+from pyarrow import compute, parquet
 
 from emodist.corpus.output.cells import Parts, list_values, to_text
 from emodist.corpus.surrogates import replace_surrogates
@@ -18,6 +18,7 @@ _MAX_DEPTH = 30  # readers refuse a schema much deeper
 _EXACT_IN_FLOAT = 2**53
 # Arrow would take most other mixtures too, but make 1.0 of True, or a date of a date and time.
 _COMPATIBLE = {int, float}, {int, "large int"}
+_BOUNDED = pa.types.is_integer, pa.types.is_decimal, pa.types.is_timestamp
 _REFUSALS = pa.ArrowException, OSError, OverflowError, TypeError, ValueError
 
 
@@ -39,6 +40,7 @@ class _Column:
     def __init__(self) -> None:
         self._type: Any = pa.null()  # None: text
         self._kinds: dict[tuple[Any, ...], set[Any]] = defaultdict(set)  # at each place in a value
+        self._extremes: list[Any] = []  # of each part: another file may give it another type
 
     def observe(self, values: pd.Series) -> None:
         if self._type is None:
@@ -46,22 +48,18 @@ class _Column:
         try:
             if values.dtype == object:
                 self._note_kinds(list_values(values), ())
-            elif values.dtype.kind in "iuf":  # another file may have the column in another type
-                self._note_kinds(list_values(values.agg(["min", "max"])), ())
-            schemas = [pa.schema({"x": x}) for x in (self._type, _to_arrow(values).type)]
+            array = _to_arrow(values)
+            if any(is_kind(array.type) for is_kind in _BOUNDED):
+                self._extremes.append(pa.array(compute.min_max(array).values(), array.type))
+            schemas = [pa.schema({"x": x}) for x in (self._type, array.type)]
             self._type = pa.unify_schemas(schemas, promote_options="permissive")[0].type
         except _REFUSALS:
             self._type = None
 
     def settle(self) -> Any:
-        """Arrow has types that Parquet has not, such as an object without keys."""
-        if self._type is not None:
-            try:
-                parquet.write_table(pa.schema({"x": self._type}).empty_table(), BytesIO())
-                return self._type
-            except _REFUSALS:
-                self._type = None
-        return pa.string()
+        if self._type is not None and not self._is_lossless():
+            self._type = None
+        return pa.string() if self._type is None else self._type
 
     def convert(self, values: pd.Series) -> Any:
         if self._type is None:
@@ -73,6 +71,14 @@ class _Column:
                 f"The column {values.name!r} has types in different files that Parquet cannot "
                 f"hold together: {error}. Give -o a folder, or write CSV."
             ) from error
+
+    def _is_lossless(self) -> bool:
+        try:
+            # Arrow has types that Parquet has not, such as an object without keys.
+            parquet.write_table(pa.schema({"x": self._type}).empty_table(), BytesIO())
+            return all(x.cast(self._type).cast(x.type).equals(x) for x in self._extremes)
+        except _REFUSALS:
+            return False
 
     def _note_kinds(self, values: list[Any], place: tuple[Any, ...]) -> None:
         kinds = self._kinds[place]
