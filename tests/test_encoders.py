@@ -108,6 +108,13 @@ def test_the_prompt_comes_from_the_files_and_not_the_name(copy):
     np.testing.assert_allclose(own.encode(["storm"])[0], own.model.encode("storm"), atol=1e-6)
 
 
+def test_a_copy_without_its_tokeniser_is_refused(copy):
+    folder = copy("partial")
+    (folder / "tokenizer.json").unlink()
+    with pytest.raises(InputError, match="tokeniser's files are missing"):
+        SentenceEncoder(str(folder))
+
+
 def test_a_long_prompt_cuts_no_text_short(copy):
     encoder = SentenceEncoder(add_modules(str(copy("own")), prompt="fire " * 15))
     first, second = encoder.encode(["storm " * 27 + x for x in ("police", "town")])

@@ -118,6 +118,7 @@ def test_json_is_json(written, suffix):
 def test_bytes_and_far_dates_in_formats_that_have_neither(written, suffix):
     assert written(suffix, pa.array(["café".encode(), b"\xff\0"])) == ["café", "/wA="]
     assert written(suffix, pa.array([3_000_000], pa.date32())) == ["10183-09-21"]
+    assert written(suffix, pa.array([1], pa.time64("ns"))) == ["00:00:00.000000001"]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])

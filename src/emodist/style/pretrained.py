@@ -11,7 +11,7 @@ from emodist.batches import batch_by_size
 from emodist.corpus.surrogates import replace_surrogates
 from emodist.errors import InputError
 from emodist.hardware import has_bfloat16, map_batches, mixed_precision
-from emodist.text.hub import CORE_FILES, open_snapshot
+from emodist.text.hub import CORE_FILES, open_snapshot, require_vocabulary
 from emodist.text.record import PROBE_TEXT, Record, hash_weights
 
 DEFAULT_WRITER, DEFAULT_PROOFREADER = "google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M"
@@ -27,6 +27,7 @@ def load_pretrained(auto_class: str, record: Record) -> tuple[Any, Any, Record]:
     kind, files = "language model", [*CORE_FILES, "tokenizer_config.json"]
     with open_snapshot(kind, record.name, record.revision, files) as (folder, commit):
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        require_vocabulary(tokenizer)
         model = getattr(transformers, auto_class).from_pretrained(
             folder,
             dtype=torch.float32,

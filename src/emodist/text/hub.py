@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import huggingface_hub as hub
 from huggingface_hub.errors import CachedRepoTreeNotFoundError, HFValidationError
@@ -63,6 +63,13 @@ def open_snapshot(
         raise
     except Exception as error:  # tokenizers raises a bare one, and the hub its HTTP client's
         raise InputError(f"Cannot load the {kind} {name!r}: {_summarise(error)}{advice}") from error
+
+
+def require_vocabulary(tokenizer: Any) -> None:
+    """Without its files, transformers makes a tokeniser to which every word is unknown."""
+    words = tokenizer.get_vocab().keys() - tokenizer.all_special_tokens
+    if not any(map(str.isalnum, "".join(words))):
+        raise FileNotFoundError("its tokeniser's files are missing")
 
 
 def _fetch(name: str, revision: str | None, enough: Sequence[str]) -> Path:

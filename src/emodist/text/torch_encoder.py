@@ -16,7 +16,7 @@ from transformers.utils import logging
 from emodist.batches import batch_by_size
 from emodist.hardware import map_batches, pick_device, reporting_gpu_memory
 from emodist.text.encoding import ChunkingEncoder, Spans, open_encoder_files, read_tokenizer
-from emodist.text.hub import CORE_FILES
+from emodist.text.hub import CORE_FILES, require_vocabulary
 from emodist.text.lora import compute_lora_updates
 from emodist.text.record import E5_PROMPT, PROBE_TEXT, EncoderConfig, Record, hash_weights
 
@@ -60,6 +60,8 @@ class SentenceEncoder(ChunkingEncoder):
             self.model.float().eval()
             if core_only:
                 self._use_plain_tokenizer(folder)
+            elif not self._is_static:
+                require_vocabulary(self.model.tokenizer)
             weights = self.model.named_parameters()
             fingerprint = hash_weights((key, x.detach().contiguous().numpy()) for key, x in weights)
             if config.prompt is None:

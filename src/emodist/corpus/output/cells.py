@@ -19,10 +19,12 @@ _PLAIN = {str, int, float, bool}
 
 def list_values(column: pd.Series) -> list[Any]:
     """None for a missing value."""
+    if str(column.dtype) == "time64[ns][pyarrow]":  # Python's times end at microseconds
+        return _format_in_arrow(column)
     try:
         values = column.tolist()
-    except (OverflowError, ValueError):  # Arrow has dates that Python has not
-        values = _format_in_arrow(column)
+    except (OverflowError, ValueError):  # and its dates at the year 9999
+        return _format_in_arrow(column)
     # NaN is the one value that is not equal to itself.
     return [(x if x == x else None) if type(x) in _PLAIN else _to_builtin(x) for x in values]
 
@@ -44,6 +46,8 @@ def iterate_texts(table: pd.DataFrame) -> Iterator[str]:
 
 def to_text(value: Any) -> str:
     """Bytes are the text that they spell in UTF-8, or else Base64. What is nested is JSON."""
+    if isinstance(value, str):
+        return replace_surrogates(value)
     if isinstance(value, bytes):
         try:
             return value.decode()
@@ -51,7 +55,7 @@ def to_text(value: Any) -> str:
             return b64encode(value).decode()
     if isinstance(value, list | tuple | dict):
         return to_json(value)
-    return replace_surrogates(as_string(value))
+    return as_string(value)
 
 
 def to_json(value: Any) -> str:
