@@ -191,7 +191,7 @@ def test_e5_from_its_three_files_under_any_name(texts, tmp_path, monkeypatch):
         encoder._configure(config._replace(**change))
         (output,) = encoder.encode([PROBE_TEXT])
         with pytest.raises(InputError, match="gives other answers"):
-            Record.restore(record).check_output("encoder", output, QUANTISED_TOLERANCE)
+            Record.parse(record).check_output("encoder", output, QUANTISED_TOLERANCE)
 
 
 @pytest.mark.network

@@ -234,7 +234,7 @@ class EDLMeta(DistributionEstimator, Storable):
             self.vectors = WordTable.from_words(metadata["vectors"], arrays["vectors"]["matrix"])
         self.labels_, self.seed_, self.texts_ = (metadata[x] for x in ("labels", "seed", "texts"))
         encoder = metadata.get("encoder", {"name": metadata["settings"]["vectors"] or ""})
-        self.vectors_ = open_vectors(self.vectors, device, Record.restore_encoder(encoder))
+        self.vectors_ = open_vectors(self.vectors, device, Record.parse_encoder(encoder))
         current, saved = self._lookup_labelled(), arrays["labelled"]["vectors"]
         if current.shape != saved.shape or not np.allclose(current, saved, atol=1e-3):
             raise InputError(f"{self.vectors} has other word vectors than the model was fitted on.")

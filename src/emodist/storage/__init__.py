@@ -14,7 +14,7 @@ import numpy as np
 from emodist.errors import InputError
 from emodist.files import atomic_write, hold_lock
 from emodist.hardware import reporting_gpu_memory
-from emodist.settings import check_settings
+from emodist.settings import Device, check_setting, check_settings
 from emodist.storage.format_1 import check_format_1
 
 FORMAT_VERSION = 2
@@ -67,8 +67,9 @@ class Storable:
         folder, metadata, arrays = saved
         if unknown := changes.keys() - {"device", *cls.movable}:
             raise InputError(f"A {cls.method} model takes no {', '.join(sorted(unknown))}.")
+        check_setting("device", device := changes.pop("device", "auto"), Device)
         with reporting_damage(folder), reporting_gpu_memory():
-            self = cls._restore(metadata, arrays, **{"device": "auto"} | changes)
+            self = cls._restore(metadata, arrays, device, **changes)
         check_settings(self)
         self.layouts_ = metadata.get("layouts", [])
         return self

@@ -40,15 +40,15 @@ class Record(NamedTuple):
         return {key: x for key, x in fields.items() if x is not None and key != "config"}
 
     @classmethod
-    def restore(cls, saved: Mapping[str, Any]) -> Self:
+    def parse(cls, saved: Mapping[str, Any]) -> Self:
         config = EncoderConfig(*map(saved.get, EncoderConfig._fields))
         output = tuple(saved["output"]) if "output" in saved else None
         return cls(saved["name"], saved.get("revision"), saved.get("fingerprint"), config, output)
 
     @classmethod
-    def restore_encoder(cls, saved: Mapping[str, Any]) -> Self:
+    def parse_encoder(cls, saved: Mapping[str, Any]) -> Self:
         """Format 1 has no prompt: it went by the name that the encoder had in `fit`."""
-        return cls.restore({"prompt": E5_PROMPT if "e5-" in saved["name"].lower() else "", **saved})
+        return cls.parse({"prompt": E5_PROMPT if "e5-" in saved["name"].lower() else "", **saved})
 
     def move_to(self, name: str) -> Self:
         return self if name == self.name else self._replace(name=name, revision=None)

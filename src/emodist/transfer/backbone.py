@@ -56,7 +56,7 @@ class Backbone:
     def restore(
         cls, record: dict[str, Any], prior: Prior | None, new_place: str | None, device: str
     ) -> Self:
-        known = Record.restore_encoder(record)
+        known = Record.parse_encoder(record)
         if prior and known.output is None:  # format 1 left the rest to the prior
             known = (
                 _read_record(prior).move_to(known.name)._replace(fingerprint=record["fingerprint"])
@@ -102,7 +102,7 @@ def require_short(texts: list[str]) -> None:
 def _read_record(prior: Prior) -> Record:
     """What a prior says of its encoder. One that runs in 8 bits says everything but the output."""
     about = prior.metadata
-    record = Record.restore_encoder(about | {"name": about["encoder"]})
+    record = Record.parse_encoder(about | {"name": about["encoder"]})
     if prior.is_static:
         return record._replace(config=EncoderConfig(prompt=""))
     if "reading" not in about:

@@ -268,7 +268,7 @@ class StyleModel(Rewriter):
         self = super()._restore(metadata, arrays, device)
         self.proofreader, self.proofreader_ = moved.get("proofreader", self.proofreader), None
         if self.proofreader and (saved := metadata.get("proofreader")):
-            self.proofreader_ = Record.restore(saved).move_to(resolve_location(self.proofreader))
+            self.proofreader_ = Record.parse(saved).move_to(resolve_location(self.proofreader))
         self.reader_ = EmotionModel._restore(metadata["reader"], arrays, device, **moved)
         self.lexicon_ = Lexicon(metadata["words"], arrays["lexicon"]["effects"])
         self.eraser_ = ContentEraser(**arrays["eraser"])
@@ -279,7 +279,7 @@ class StyleModel(Rewriter):
         return self
 
     def _restore_writer(self, saved: Metadata, new_place: str | None) -> Writer:
-        record = Record.restore(saved).move_to(resolve_location(new_place or saved["name"]))
+        record = Record.parse(saved).move_to(resolve_location(new_place or saved["name"]))
         # Format 1 has the hash of a sample as its `fingerprint`, and may have a whole `checksum`.
         sampled = record if record.output is None else None
         if sampled:
