@@ -8,12 +8,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
+_SCRATCH = re.compile(r"(\..*\.emodist-[0-9a-f]{16})(\.lock)?\.partial")
+_LARGE_FOLDER = 1000  # files; listing it for each of them would take quadratic time
+_large_folders: set[Path] = set()
+
 
 @contextmanager
 def atomic_write(target: Path) -> Iterator[Path]:
     """A path to write a file or folder to. It takes the place of `target` only once it is whole."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    remove_leftovers(target)
+    with suppress(PermissionError):  # a folder may be open to writing and not to listing
+        remove_leftovers(target.parent)
     with reserve_scratch(target) as partial:
         yield partial
         if partial.is_dir():
@@ -36,16 +41,17 @@ def reserve_scratch(beside: Path) -> Iterator[Path]:
             _remove(scratch)
 
 
-def remove_leftovers(target: Path) -> None:
-    """What killed writers left in the folder of `target`."""
-    for path in target.parent.glob(".*.partial"):
+def remove_leftovers(folder: Path) -> None:
+    """What killed writers left there."""
+    if folder in _large_folders:
+        return
+    if len(paths := list(folder.iterdir())) > _LARGE_FOLDER:
+        _large_folders.add(folder)
+    for path in paths:
         # A live writer's lock times out, and another user's files are not ours to remove.
-        with suppress(OSError):
-            if ours := re.match(r".+\.emodist-[0-9a-f]{16}(?=\.)", path.name):
-                with hold_lock(path.with_name(ours[0]), timeout=0):
-                    _remove(path.with_name(f"{ours[0]}.partial"))
-            elif re.fullmatch(rf"\.{re.escape(target.name)}\.\d+\.partial", path.name):
-                _remove(path)  # as earlier releases named them
+        if ours := _SCRATCH.fullmatch(path.name):
+            with suppress(OSError), hold_lock(path.with_name(ours[1]), timeout=0):
+                _remove(path.with_name(f"{ours[1]}.partial"))
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from emodist.corpus.grid import stream_from_grid
 from emodist.corpus.header import count_known_names
 from emodist.corpus.layout import Layout
 from emodist.corpus.nested import holds_records
+from emodist.corpus.surrogates import replace_surrogates
 from emodist.corpus.tables import TableStream, number_rows, quote_names, stream_from_frame
 from emodist.errors import AmbiguityError, InputError
 
@@ -71,9 +72,8 @@ def _parse(name: str, text: str, lines_before: int = 0) -> Any:
         reason, line = getattr(error, "msg", error), lines_before + getattr(error, "lineno", 1)
         kind = _SeveralDocumentsError if reason == "Extra data" else InputError
         raise kind(f"{name}, line {line} is not JSON: {reason}.") from error
-    if "\\u" in text and _HALF_EMOJI.search(text):  # where a text was cut; no encoding holds it
-        units = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass")
-        return json.loads(units.decode("utf-16", "replace"))
+    if "\\u" in text and _HALF_EMOJI.search(text):
+        return json.loads(replace_surrogates(json.dumps(value, ensure_ascii=False)))
     return value
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from emodist.files import atomic_write, remove_leftovers
+from emodist.files import atomic_write
 from emodist.stages.definitions import Package
 from emodist.stages.fingerprint import Reach
 
@@ -54,7 +54,6 @@ def make_fingerprints(folder: Path = PACKAGE) -> dict[str, bytes]:
 
 
 def main() -> None:
-    remove_leftovers(FOLDER)
     with atomic_write(FOLDER) as partial:
         for name, contents in make_fingerprints().items():
             (partial / name).parent.mkdir(parents=True, exist_ok=True)
