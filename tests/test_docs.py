@@ -18,7 +18,7 @@ from emodist.stages.params import Params
 
 PUBLIC = EmotionModel, EDLMeta, StyleModel, StyleVAE
 METHODS = {
-    EmotionModel: "fit predict score save pretrained predict_details suggest",
+    EmotionModel: "fit predict score save pretrained predict_frame predict_details suggest",
     StyleModel: "fit encode rewrite reconstruct",
 }
 DOCUMENTED = [*PUBLIC, load, *(getattr(x, name) for x in METHODS for name in METHODS[x].split())]

@@ -73,7 +73,7 @@ def test_it_learns_a_rule(method):
     rng, words = np.random.default_rng(0), ["good", "bad", *"abcdefghijkl"]
     labels = rng.integers(2, size=160)
     texts = [" ".join(rng.permutation([words[y], *rng.choice(words[2:], 5)])) for y in labels]
-    scores = np.array([[9, 1], [1, 9]])[labels]
+    scores = np.array([[90, 10], [10, 90]])[labels]
     vectors = WordTable.from_words(words, rng.normal(size=(14, 16)))
     model = method(vectors, filters=16).fit(texts[:100], scores[:100])
     assert (model.predict(texts[100:]).argmax(axis=1) == labels[100:]).mean() > 0.9
@@ -107,7 +107,7 @@ def test_score_matches_columns_by_name(texts, scores):
         ("abc", "list or one column"),
         (pd.DataFrame({"a": [1], "b": [2], "c": [3]}), "list or one column"),
         ({"a b", "b c", "c d"}, "list or one column"),
-        (["a b", None, "c"], r"texts\[1\] is None"),
+        (["a b", 7, "c"], r"texts\[1\] is 7"),
         (["a b", "c"], "2 texts but 3 rows"),
         (["甲 乙", "丙 丁", "戊 己"], "Only 0% of the tokens"),
         (["今天我非常高兴。", "这个消息让人难过", "真是太可怕了"], "do not separate their words"),

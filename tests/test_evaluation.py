@@ -59,6 +59,22 @@ def test_folds_stay_inside_the_labelled_rows():
         assert sorted([*fold.labelled, *fold.test]) == sorted(split.labelled)
 
 
+@given(st.integers(0, 999), st.sampled_from([10, 40, 70]))
+def test_no_group_is_on_both_sides_of_a_split_or_a_fold(seed, percent):
+    groups = np.random.default_rng(seed).integers(40, size=100)
+    splits = make_splits(100, percent, [seed, seed + 1, seed + 2], groups)
+    assert {len(x.labelled) for x in splits} == {percent}
+    (tested,) = {len(x.test) for x in splits}
+    assert tested > 100 - percent - np.bincount(groups).max()
+    for _, labelled, test in [*splits, *make_folds(splits[0], 5, groups)]:
+        assert not {*groups[labelled]} & {*groups[test]}
+
+
+def test_a_corpus_of_one_group_is_refused():
+    with pytest.raises(InputError, match="near-duplicates"):
+        make_splits(50, 10, [0], np.zeros(50, int))
+
+
 def test_an_empty_side_is_refused():
     with pytest.raises(InputError, match="labels 0 of 50 rows"):
         make_splits(50, 1, [0])

@@ -11,7 +11,6 @@ from scipy import stats
 from emodist.evaluation.comparisons import (
     compare_curve,
     compare_splits,
-    corrected_t_test,
     summarise_curve,
     summarise_labels,
 )
@@ -24,9 +23,11 @@ from emodist.report.tables import Cell, Results, format_markdown
 
 def scores(**values):
     rows = [
-        {"name": name, "split": split, "labelled": 10, "tested": 90} | dict.fromkeys(METRICS, x)
+        {"name": name, "split": split, "labelled": 10, "row": row, "group": row}
+        | dict.fromkeys(METRICS, x + row - 0.5)
         for name, each in values.items()
         for split, x in enumerate(each)
+        for row in (0, 1)
     ]
     return pd.DataFrame(rows)
 
@@ -50,33 +51,15 @@ def results(folder, labels):
     return Results.read(folder, published=True)
 
 
-def test_the_corrected_t_test_at_known_values():
-    # The variance is 1, so the standard error is the root of 1/3 + 2/3.
-    found = corrected_t_test(np.array([1.0, 2, 3]), labelled=30, tested=20)
-    assert found == pytest.approx((2, 2 - 4.3027, 2 + 4.3027, 0.1835), abs=1e-4)
-
-
-def test_without_overlap_it_is_the_plain_t_test():
-    gaps = np.random.default_rng(0).normal(0.5, size=10)
-    plain = stats.ttest_1samp(gaps, 0)
-    expected = (gaps.mean(), *plain.confidence_interval(), plain.pvalue)
-    assert corrected_t_test(gaps, labelled=1, tested=0) == pytest.approx(expected)
-
-
-def test_one_split_has_no_interval_and_equal_methods_no_difference():
-    assert np.isnan(corrected_t_test(np.array([0.1]), 1, 9)[1:]).all()
-    assert corrected_t_test(np.zeros(3), 1, 9) == (0, 0, 0, 1)
-
-
 def test_pearson_is_scipys_and_undefined_for_a_constant():
     x, y = np.random.default_rng(0).random((2, 30, 3))
     np.testing.assert_allclose(pearson(x, y), stats.pearsonr(x, y).statistic)
     assert np.isnan(pearson(np.full_like(x, 0.1), y)).all()
 
 
-def test_differences_are_paired_by_split_and_know_which_way_is_better():
+def test_differences_are_paired_by_split_and_text_and_know_which_way_is_better():
     found = compare_splits(SCORES[::-1].sort_values("kl"), []).set_index(["name", "metric"])
-    assert found.loc["edl_cnn", "kl"]["low"] == pytest.approx(0.1 - 0.0131, abs=1e-4)
+    assert found.loc["edl_cnn", "kl"]["low"] == pytest.approx(0.1 - 4.3027e-3 / 3**0.5)
     assert found.loc["nli_encoder"]["splits_better"][["kl", "fidelity"]].tolist() == [1, 2]
 
 
@@ -86,7 +69,7 @@ def test_a_table_has_the_published_figure_and_marks_only_real_differences(tmp_pa
     assert meta[1:3] == [Cell("0.6000", "0.5148"), Cell("reference")]
     assert (nli[0].text, nli[2].strong) == ("nli_encoder (stand-in)", False)
     assert cnn[2].strong
-    row = "| edl_cnn | 0.7000 (0.6105) | **+0.1000** (+0.087 to +0.113) | 0 of 3 |"
+    row = "| edl_cnn | 0.7000 (0.6105) | **+0.1000** (+0.098 to +0.102) | 0 of 3 |"
     assert row in format_markdown(table).splitlines()
 
 

@@ -92,7 +92,8 @@ def write_prior_corpora(folder, headlines, patch):
 
 
 def make_small(project, headlines, encoder):
-    headlines[:60].to_csv(project.root / "corpora/toy.csv", index=False)
+    retweets = headlines[:15].assign(text="RT @user: " + headlines["text"][:15])
+    pd.concat([headlines[:45], retweets]).to_csv(project.root / "corpora/toy.csv", index=False)
     methods = baselines.list_methods()
     project.set("", corpora=["toy"], vectors={"toy": encoder}, reading={"toy": {"floor": 0}})
     project.set("normalise", seeds=[1, 2], labelled_percent={"toy": 40})
@@ -220,6 +221,22 @@ def test_a_stage_reads_no_setting_that_it_does_not_track(traces):
             is_covered = any(f"{setting}.".startswith(f"{x}.") for x in tracked)
             # A stage tracks its own entry of a table such as `vectors`.
             assert is_covered or any(x.startswith(f"{setting}.") for x in tracked), (name, setting)
+
+
+def test_a_study_never_tests_on_a_near_duplicate_of_a_labelled_text(traces, root):
+    folder = root / "data/toy"
+    originals = pd.read_parquet(folder / "texts.parquet")["text"].str.removeprefix("RT @user: ")
+    sizes = originals.map(originals.value_counts()).to_numpy()
+    for results in "methods", "curve/mean":
+        rows = pd.read_parquet(folder / f"results/{results}.parquet").query("name == 'mean'")
+        assert rows["group"].nunique() == originals.iloc[rows["row"]].nunique()
+        for _, split in rows.groupby("split"):
+            tested = split["group"].map(split["group"].value_counts())
+            # Splits are cut to one size, which can cost the last group a row.
+            assert (tested == sizes[split["row"]])[:-1].all()
+    splits = np.load(folder / "splits.npz")
+    for labelled, test in zip(splits["labelled"], splits["test"], strict=True):
+        assert not {*originals.iloc[labelled]} & {*originals.iloc[test]}
 
 
 def test_the_prior_pipeline_makes_presets_that_run(traces, root, texts):

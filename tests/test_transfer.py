@@ -35,7 +35,7 @@ TEST = slice(1000, None)
 
 
 def on(features, encoder="no/prior"):
-    return EmotionModel(encoder, features=WordTable.from_words(NAMES, features).lookup)
+    return EmotionModel(encoder, features=WordTable.from_words(NAMES, features).lookup, floor=0)
 
 
 def ratings(kind, logits, rng):
@@ -80,7 +80,8 @@ def test_the_solver_finds_the_optimum_that_autograd_does():
     rng = np.random.default_rng(0)
     features, prior_logits = rng.normal(size=(30, 4)), rng.normal(size=(30, 3, 2))
     mixes = rng.dirichlet(np.ones(3), 30)
-    found = fit_softmax_regression(features, prior_logits, mixes, 2, settings.REFERENCE_DISPERSION)
+    counts, dispersion = rng.uniform(0.5, 2, 30), settings.REFERENCE_DISPERSION
+    found = fit_softmax_regression(features, prior_logits, mixes, counts, 2, dispersion)
     offsets, trust, weights = (torch.tensor(x, requires_grad=True) for x in found)
     logits = offsets + torch.tensor(prior_logits) @ trust + torch.tensor(features) @ weights
     spreads = [
@@ -88,7 +89,7 @@ def test_the_solver_finds_the_optimum_that_autograd_does():
         (trust - torch.tensor(settings.TRUST_MEANS)) / settings.TRUST_SCALE,
         weights / (2 * 1.5**0.5),
     ]
-    loss = -(torch.tensor(mixes) * logits.log_softmax(1)).sum()
+    loss = -(torch.tensor(mixes * counts[:, None]) * logits.log_softmax(1)).sum()
     (loss + sum(x.square().sum() for x in spreads) / 2).backward()
     assert max(x.grad.abs().max() for x in (offsets, trust, weights)) < 0.02
 
@@ -97,7 +98,7 @@ def test_all_zero_rows_teach_intensity_and_leave_the_mix_alone():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(1500, 3))
     has_emotion = features[:, 0] > 0
-    model = on(features).fit(NAMES[:200], np.outer(has_emotion, [9, 1])[:200])
+    model = on(features).fit_unchecked(NAMES[:200], np.outer(has_emotion, [9, 1])[:200])
     found = model.predict_details(NAMES[TEST])
     assert found.mix[:, 0] == pytest.approx(0.9, abs=0.01)
     assert (
@@ -136,7 +137,7 @@ def test_repeated_texts_do_not_flatter_the_validation():
 
 
 def test_many_rows_are_validated_on_a_sample(monkeypatch):
-    monkeypatch.setattr("emodist.transfer.model.MAX_VALIDATED_ROWS", 100)
+    monkeypatch.setattr("emodist.evaluation.splits.MAX_VALIDATED_ROWS", 100)
     features = np.random.default_rng(0).normal(size=(1500, 3))
     model = on(features).fit(NAMES[:1000], softmax(features[:1000], axis=1))
     assert model.validation_["rows"] == 100
@@ -234,7 +235,7 @@ def test_english_is_not_taken_for_another_language(texts):
 
 @pytest.mark.parametrize(
     ("scores", "message"),
-    [(np.eye(5)[:, :2], "At least 3 different texts"), (np.ones((5, 101)), "the limits are 100")],
+    [(np.eye(5)[:, :2], "At least 3 different texts"), (np.eye(5, 101), "the limits are 100")],
 )
 def test_limits_are_refused_before_any_encoder_is_loaded(scores, message):
     with pytest.raises(InputError, match=message):

@@ -1,34 +1,93 @@
 """The interface that every method shares. It follows scikit-learn's conventions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable
+from functools import wraps
 from itertools import compress
-from typing import Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted
 
+from emodist.corpus.arguments import (
+    RatedTexts,
+    Scale,
+    Scores,
+    Texts,
+    as_texts,
+    find_written,
+    read_rated_texts,
+)
+from emodist.corpus.scale import require_different_mixes
 from emodist.corpus.scores import as_distributions, as_scores
 from emodist.errors import InputError
 from emodist.evaluation.metrics import mean_metrics
 from emodist.settings import check_settings
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-class Estimator(BaseEstimator, ABC):
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Details(NamedTuple):
+    """A row for each text. One that is blank, or not in the encoder's language, has a mix of 0."""
+
+    mix: np.ndarray  # (texts, labels)
+    intensity: np.ndarray  # from 0, no emotion, to 1
+    uncertainty: np.ndarray  # the KL divergence to expect between people's ratings and the mix
+
+
+def accept_x_and_y(method: Callable[P, T]) -> Callable[P, T]:
+    """Let `texts` and `scores` be passed by scikit-learn's names too."""
+
+    @wraps(method)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        for theirs, ours in ("X", "texts"), ("y", "scores"):
+            if theirs in keywords and ours not in keywords:
+                keywords[ours] = keywords.pop(theirs)
+        return method(*arguments, **keywords)
+
+    return call
+
+
+class Estimator(TransformerMixin, BaseEstimator, ABC):
     """Texts in, a distribution over `labels_` out. Blank texts are neither learned nor guessed."""
 
-    def fit(self, texts: Iterable[str], scores: ArrayLike, unlabelled: Iterable[str] = ()) -> Self:
+    # scikit-learn takes every parameter but X and y for metadata, unless it is told otherwise.
+    __metadata_request__fit: ClassVar = {"texts": UNUSED, "scores": UNUSED}
+    __metadata_request__score: ClassVar = {"texts": UNUSED, "scores": UNUSED}
+    __metadata_request__predict: ClassVar = {"texts": UNUSED}
+
+    labels_: list[str]
+
+    @accept_x_and_y
+    def fit(
+        self,
+        texts: Texts,
+        scores: Scores,
+        unlabelled: Texts = (),
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Learn from rated texts.
 
         Parameters
         ----------
-        texts : list or Series of str, of length n_texts
-        scores : DataFrame or array of shape (n_texts, n_labels)
-            Ratings on any scale from 0. A DataFrame's columns name the labels.
+        texts : list, Series or one-column DataFrame of str, of length n_texts
+            Or `X`. Missing and blank texts are left out.
+        scores : DataFrame or array of shape (n_texts, n_labels), or n_texts label names
+            Or `y`. Ratings from `floor`, or else from 0, with a DataFrame's columns as the labels;
+            or for each text, the name of its label or a list of them. A text with no score at all
+            is unlabelled, and any other missing score means "none of it".
         unlabelled : list or Series of str, optional
             More texts of the same kind, for the methods that can use them.
+        sample_weight : array of shape (n_texts,), optional
+            Only their ratios matter, and 0 leaves a text out. A method that cannot weigh texts
+            refuses any that differ otherwise.
 
         Returns
         -------
@@ -43,27 +102,48 @@ class Estimator(BaseEstimator, ABC):
         >>> EmotionModel().fit(texts, scores).labels_
         ['joy', 'sadness']
         """
-        for learned in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, learned)
-        check_settings(self)
-        texts, labels, values = _check_labelled(texts, scores)
-        others = [text for text in as_texts(unlabelled, "unlabelled") if text.strip()]
-        self._fit_scores(texts, labels, values, others)
+        self._reset()
+        has_scale = hasattr(self, "floor")  # or nothing could answer a question about it
+        rated = read_rated_texts(texts, scores, sample_weight, self._get_scale(ask=has_scale))
+        if rated.are_names and len(rated.labels) < 2:
+            raise InputError(f"A mix needs two labels or more, and there are {rated.labels}.")
+        if has_scale:
+            require_different_mixes(rated.scores)
+        others = as_texts(unlabelled, "unlabelled")
+        if (rated.weights == 1).all():
+            others = rated.unrated + list(compress(others, find_written(others)))
+            self._fit_scores(rated.texts, rated.labels, rated.scores, others)
+        else:
+            self._fit_weighted(rated.texts, rated.labels, rated.scores, rated.weights)
+        self.labels_ = rated.labels
+        return self
+
+    def fit_unchecked(
+        self, texts: Iterable[str], scores: ArrayLike, unlabelled: Iterable[str] = ()
+    ) -> Self:
+        """`fit`, for rows that have been read already: no text is blank, and scores start from 0.
+
+        It asks nothing about their scale, which a part of the rows could not answer.
+        """
+        self._reset()
+        labels, values = as_scores(scores)
+        self._fit_scores(list(texts), labels, values, list(unlabelled))
         self.labels_ = labels
         return self
 
-    def predict(self, texts: Iterable[str]) -> np.ndarray:
+    @accept_x_and_y
+    def predict(self, texts: Texts) -> np.ndarray:
         """Predict each text's mix of labels.
 
         Parameters
         ----------
-        texts : list or Series of str, of length n_texts
+        texts : list, Series or one-column DataFrame of str, of length n_texts
 
         Returns
         -------
         ndarray of shape (n_texts, n_labels)
             Shares that sum to 1, in the order of `labels_`. A text without a prediction, such as
-            a blank one, has a row of zeros.
+            a blank or missing one, has a row of zeros.
 
         Examples
         --------
@@ -75,18 +155,64 @@ class Estimator(BaseEstimator, ABC):
         self._require_fitted()
         texts = as_texts(texts)
         mixes = np.zeros((len(texts), len(self.labels_)))
-        if any(written := _is_written(texts)):
+        if (written := find_written(texts)).any():
             mixes[written] = self._predict(list(compress(texts, written)))
         return mixes
 
-    def score(self, texts: Iterable[str], scores: ArrayLike) -> float:
+    @accept_x_and_y
+    def predict_details(self, texts: Texts) -> Details:
+        """`predict`, with NaN for the intensity and uncertainty that this method does not know."""
+        mix = self.predict(texts)
+        return Details(mix, *np.full((2, len(mix)), np.nan))
+
+    @accept_x_and_y
+    def predict_frame(self, texts: Texts) -> "pd.DataFrame":
+        """Predict the columns that `emodist predict` adds to a file.
+
+        Parameters
+        ----------
+        texts : list, Series or one-column DataFrame of str, of length n_texts
+
+        Returns
+        -------
+        DataFrame
+            `p_<label>` for each label, `dominant`, `intensity` and `uncertainty`, with the index of
+            `texts`. Where there is no prediction, there is NaN.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from emodist import EmotionModel
+        >>> posts = pd.DataFrame({"text": ["I am terrified", None]}, index=["a", "b"])
+        >>> scored = posts.join(EmotionModel.pretrained().predict_frame(posts["text"]))
+        >>> scored.loc["a", "dominant"], bool(scored.loc["b"].isna().all())
+        ('fear', True)
+        """
+        import pandas as pd  # not at the top: the numerical core imports without it
+
+        from emodist.corpus.predictions import tabulate_predictions
+
+        index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
+        numbers = np.column_stack(self.predict_details(texts))
+        return tabulate_predictions(self.labels_, numbers, index)
+
+    def transform(self, X: Texts) -> np.ndarray:
+        """`predict`, as features for the next step of a scikit-learn `Pipeline`."""
+        return self.predict(X)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """The names of `transform`'s columns: `p_<label>`."""
+        self._require_fitted()
+        return np.array([f"p_{label}" for label in self.labels_], object)
+
+    @accept_x_and_y
+    def score(self, texts: Texts, scores: Scores, sample_weight: ArrayLike | None = None) -> float:
         """Measure how near the predictions are to people's ratings.
 
         Parameters
         ----------
-        texts : list or Series of str, of length n_texts
-        scores : DataFrame or array of shape (n_texts, n_labels)
-            A DataFrame's columns are matched to `labels_` by name.
+        texts, scores, sample_weight
+            As for `fit`. A DataFrame's columns are matched to `labels_` by name.
 
         Returns
         -------
@@ -101,20 +227,45 @@ class Estimator(BaseEstimator, ABC):
         True
         """
         self._require_fitted()
-        texts, labels, values = _check_labelled(texts, scores)
-        if sorted(labels) == sorted(self.labels_):
-            values = values[:, [labels.index(label) for label in self.labels_]]
-        elif hasattr(scores, "columns") or len(labels) != len(self.labels_):
-            raise InputError(f"The scores are for {labels}, but the model has {self.labels_}.")
-        predicted = self.predict(texts)
-        judged = self._has_mix(values) & predicted.any(axis=1)
-        return -mean_metrics(as_distributions(values[judged])[1], predicted[judged])["kl"]
+        rated = read_rated_texts(texts, scores, sample_weight, self._get_scale(ask=False))
+        values = _align_scores(rated, self.labels_, by_name=hasattr(scores, "columns"))
+        predicted = self.predict(rated.texts)
+        if not (judged := self._has_mix(values) & predicted.any(axis=1)).any():
+            raise InputError("No text has both a prediction and a score above the floor.")
+        truth = as_distributions(values[judged])[1]
+        return -mean_metrics(truth, predicted[judged], rated.weights[judged])["kl"]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.target_tags.required = True
+        return tags
+
+    def _reset(self) -> None:
+        for learned in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, learned)
+        check_settings(self)
+
+    def _get_scale(self, *, ask: bool) -> Scale:
+        """An end that is None is asked about, where the scores leave it in doubt."""
+        floor, ceiling = getattr(self, "floor", None), getattr(self, "ceiling", None)
+        if ask:
+            return Scale(floor, ceiling)
+        return Scale(floor or 0, np.inf if ceiling is None else ceiling)
 
     def _require_fitted(self) -> None:
         check_is_fitted(self, "labels_")
 
     def _has_mix(self, scores: np.ndarray) -> np.ndarray:
         return np.ones(len(scores), bool)
+
+    def _fit_weighted(
+        self, texts: list[str], labels: list[str], scores: np.ndarray, weights: np.ndarray
+    ) -> None:
+        raise InputError(
+            f"{type(self).__name__} cannot weigh texts, so a sample_weight that is not 0 must be "
+            "the same for all. EmotionModel can."
+        )
 
     @abstractmethod
     def _fit_scores(
@@ -140,28 +291,13 @@ class DistributionEstimator(Estimator):
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None: ...
 
 
-def as_texts(texts: Iterable[str], name: str = "texts") -> list[str]:
-    # These would iterate without complaint: over letters, keys or column names, or in no order.
-    misleading = isinstance(texts, str | Mapping | Set) or getattr(texts, "ndim", 1) != 1
-    if misleading or not isinstance(texts, Iterable):
-        raise InputError(f"{name} must be a list or one column of strings.")
-    listed = list(texts)
-    for row, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise InputError(f"{name}[{row}] is {text!r}, not a string.")
-    return listed
-
-
-def _is_written(texts: list[str]) -> list[bool]:
-    return [bool(text.strip()) for text in texts]
-
-
-def _check_labelled(
-    texts: Iterable[str], scores: ArrayLike
-) -> tuple[list[str], list[str], np.ndarray]:
-    texts, (labels, values) = as_texts(texts), as_scores(scores)
-    if len(texts) != len(values):
-        raise InputError(f"There are {len(texts)} texts but {len(values)} rows of scores.")
-    if not any(written := _is_written(texts)):
-        raise InputError("Every labelled text is blank.")
-    return list(compress(texts, written)), labels, values[written]
+def _align_scores(rated: RatedTexts, labels: list[str], by_name: bool) -> np.ndarray:
+    """The scores, with a column for each of a model's `labels`."""
+    names = [label.lower() for label in labels] if rated.are_names else labels
+    if set(rated.labels) == set(names) or (rated.are_names and set(rated.labels) < set(names)):
+        aligned = np.zeros((len(rated.scores), len(names)))
+        aligned[:, [names.index(label) for label in rated.labels]] = rated.scores
+        return aligned
+    if by_name or rated.are_names or len(rated.labels) != len(labels):
+        raise InputError(f"The scores are for {rated.labels}, but the model has {labels}.")
+    return rated.scores

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from emodist.corpus.scores import as_distributions
 from emodist.estimator import DistributionEstimator
 
 
@@ -10,6 +11,11 @@ class Mean(DistributionEstimator):
 
     def _fit(self, texts: list[str], distributions: np.ndarray, unlabelled: list[str]) -> None:
         self.mean_ = distributions.mean(axis=0)
+
+    def _fit_weighted(
+        self, texts: list[str], labels: list[str], scores: np.ndarray, weights: np.ndarray
+    ) -> None:
+        self.mean_ = np.average(as_distributions(scores)[1], 0, weights)
 
     def _predict(self, texts: list[str]) -> np.ndarray:
         return np.tile(self.mean_, (len(texts), 1))

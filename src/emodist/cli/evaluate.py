@@ -5,7 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from emodist.cli.common import load_ratings, make_backbone, make_method, say, select_usable_rows
+from emodist.cli.common import load_ratings, make_backbone, say
+from emodist.cli.validation import (
+    make_methods,
+    select_readable_rows,
+    select_rows_with_emotion,
+    share_word_vectors,
+)
 from emodist.corpus.output import require_writable
 from emodist.errors import InputError
 from emodist.files import atomic_write
@@ -17,53 +23,47 @@ def run(options: Namespace) -> None:
     require_writable(report, options.files, [".html", ".htm"])
     ratings = load_ratings(options)
 
-    from emodist.evaluation.cross_validation import (
-        FOLDS,
-        MIN_ROWS,
-        CrossValidation,
-        compare_methods,
-    )
+    from emodist.evaluation.cross_validation import MIN_ROWS, CrossValidation, compare_methods
     from emodist.report.page import pick_extreme_examples, render_report
     from emodist.report.tables import Results, format_plain_text
-    from emodist.text.tokens import tokenize
-    from emodist.text.vector_sources import open_vectors
-    from emodist.text.vectors import WordTable, lookup_corpus_words
+    from emodist.text.vectors import WordTable
 
-    names = [*(options.methods or ["transfer", "edl_meta"]), "mean"]
-    methods = {method: make_method(method, options) for method in names}
-    data = CrossValidation(*select_usable_rows(ratings, options, MIN_ROWS), options.seed)
-    texts = data.texts.tolist()
+    methods = make_methods([*(options.methods or ["transfer", "edl_meta"]), "mean"], options)
+    readable, readable_scores = select_readable_rows(ratings, methods, options)
+    texts, scores = select_rows_with_emotion(readable, readable_scores, MIN_ROWS)
+    data, notes = CrossValidation(texts, scores, options.seed), []
+    data.require_enough_groups()
+    try:
+        share_word_vectors(methods, texts, options)
+    except InputError as error:
+        if options.methods or options.vectors:
+            raise
+        notes.append(f"edl_meta is left out. {error}")
+        say(*notes)
+        del methods["edl_meta"]
 
-    # Texts and words are encoded once, for all the folds.
-    if "transfer" in methods:
-        vectors = WordTable.from_words(texts, make_backbone(options).embed(texts))
-        methods["transfer"].set_params(features=vectors.lookup)
-    if on_words := [method for method, x in methods.items() if hasattr(x, "vectors")]:
-        try:
-            tokens = tokenize(texts)
-            matrix = lookup_corpus_words(
-                open_vectors(methods[on_words[0]].vectors, options.device), tokens
-            )
-            for method in on_words:
-                methods[method].set_params(vectors=WordTable.from_words(tokens.words, matrix))
-        except InputError as error:
-            if options.methods or options.vectors:
-                raise
-            say(f"edl_meta is left out. {error}")
-            del methods["edl_meta"]
+    known = {}
+    if model := methods.get("transfer"):
+        # Texts are encoded once, for all the folds. The predictions are those that `fit` judges.
+        vectors = WordTable.from_words(readable, make_backbone(options).embed(readable))
+        model.set_params(features=vectors.lookup).fit_unchecked(readable, readable_scores)
+        known["transfer"] = model.out_of_fold_
 
-    study = compare_methods(data, methods)
+    study, tested = compare_methods(data, methods, known), data.folds.tested
     results = Results(study.comparisons, study.label_curve, study.emotions, published=False)
+    if left_out := len(ratings.texts) - len(texts):
+        notes.append(f"Left out, as without emotion or in another language: {left_out:,}.")
     page = render_report(
         title=", ".join(Path(file).name for file in options.files),
-        about=f"{len(texts):,} texts with an emotion, in {FOLDS}-fold cross-validation. "
-        + study.advice,
+        about=" ".join([*study.findings, *notes]),
         results=results,
-        reference=names[0],
-        examples=pick_extreme_examples(pd.Series(texts), data.truth, study.predicted),
+        reference=next(iter(methods)),
+        examples=pick_extreme_examples(
+            pd.Series(data.texts[tested]), data.truth.iloc[tested], study.predicted
+        ),
     )
     with atomic_write(report) as partial:
         partial.write_text(page, "utf-8")
     print(format_plain_text(results.comparison("methods", ["kl", "euclidean", "intersection"])))
-    print(study.advice)
+    print(*study.findings, sep="\n")
     say(f"The report is {report}.")

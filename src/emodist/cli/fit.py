@@ -2,40 +2,44 @@
 
 from argparse import Namespace
 
-from emodist.cli.common import load_ratings, make_method, say, select_usable_rows
-from emodist.errors import InputError
-from emodist.evaluation.metrics import compare_with_mean
+from emodist.cli.common import load_ratings, make_method, say
+from emodist.cli.validation import (
+    make_methods,
+    select_readable_rows,
+    select_rows_with_emotion,
+    share_word_vectors,
+)
+from emodist.evaluation.splits import FOLDS
 from emodist.storage import require_model_folder
 
 
 def run(options: Namespace) -> None:
     require_model_folder(options.output)
-    if options.vectors and options.method == "transfer":
-        raise InputError("--vectors is for --method edl_meta.")
-    ratings = load_ratings(options)
+    ratings, name = load_ratings(options), options.method
 
-    model = make_method(options.method, options)
-    if options.method == "transfer":
-        validation = model.fit(ratings.texts, ratings.scores).validation_
+    from emodist.evaluation.verdict import describe_rows, describe_verdict
+
+    methods, model = make_methods([name], options), make_method(name, options)
+    # The reader has applied these already. The model records them for `score`.
+    model.set_params(floor=options.floor, ceiling=getattr(options, "ceiling", None))
+    if name == "transfer":
+        validation = model.fit_unchecked(ratings.texts, ratings.scores).validation_
     else:
         from emodist.evaluation.cross_validation import CrossValidation
 
-        data = CrossValidation(*select_usable_rows(ratings, options, at_least=5), options.seed)
-        model.fit(data.texts, data.scores, ratings.unlabelled)
-        unfitted = make_method(options.method, options).set_params(vectors=model.vectors_)
-        predicted = data.restore_order(data.predict("Cross-validating", unfitted, data.splits))
-        validation = compare_with_mean(data.truth.to_numpy(), predicted, data.folds)
+        readable = select_readable_rows(ratings, methods, options)
+        texts, scores = select_rows_with_emotion(*readable, at_least=FOLDS)
+        model.fit_unchecked(texts, scores, ratings.unlabelled)
+        share_word_vectors(methods, texts, options)
+        data = CrossValidation(texts, scores, options.seed)
+        validation = data.compare_with_mean(data.predict_out_of_fold(name, methods[name]))
     model.save(options.output)
     say(f"Saved the model of {', '.join(model.labels_)} in {options.output}.")
 
-    print(f"Cross-validated on {validation['rows']:,} texts:")
+    print(f"Cross-validated on {describe_rows(validation)}:")
     print(f"{'':20}{'KL (lower is better)':>22}{'overlap with the ratings':>27}")
-    for name, title in ("model", "this model"), ("mean", "always the mean"):
-        print(f"{title:20}{validation[name]['kl']:22.3f}{validation[name]['intersection']:27.0%}")
-    if validation["beats_mean"]:
-        print("The model is better than always predicting the mean.")
-    else:
-        print(
-            "The model is no better than always predicting the mean, as far as these rows can "
-            "show. Rate more of them (emodist suggest) before you rely on it."
-        )
+    for key, title in ("model", "this model"), ("mean", "always the mean"):
+        print(f"{title:20}{validation[key]['kl']:22.3f}{validation[key]['intersection']:27.0%}")
+    print(describe_verdict("The model", validation))
+    if not validation["beats_mean"]:
+        print("Rate more texts (emodist suggest) before you rely on it.")

@@ -8,10 +8,10 @@ from emodist.errors import InputError
 MAX_LABELS = 100  # for a file, and for the default model
 
 
-def as_scores(scores: ArrayLike) -> tuple[list[str], np.ndarray]:
-    """The labels (a table's columns, or else numbers), and the checked scores."""
+def as_table(scores: ArrayLike) -> tuple[list[str], np.ndarray]:
+    """The labels (a table's columns, or else numbers), and the scores. NaN is missing."""
     try:
-        values = np.asarray(scores, dtype=np.float64)
+        values = _as_floats(scores)
     except (TypeError, ValueError) as error:
         raise InputError(f"Scores must be a table of numbers: {error}") from error
     if values.ndim != 2 or values.shape[1] < 2 or not len(values):
@@ -21,6 +21,12 @@ def as_scores(scores: ArrayLike) -> tuple[list[str], np.ndarray]:
     labels = [str(label) for label in getattr(scores, "columns", range(values.shape[1]))]
     if len(set(labels)) < len(labels):
         raise InputError(f"A label occurs twice in {labels}.")
+    return labels, values
+
+
+def as_scores(scores: ArrayLike) -> tuple[list[str], np.ndarray]:
+    """`as_table`, for scores that are all there, and start from 0."""
+    labels, values = as_table(scores)
     if len(bad := np.argwhere(~np.isfinite(values) | (values < 0))):
         row, column = bad[0]
         raise InputError(
@@ -42,3 +48,13 @@ def as_distributions(scores: ArrayLike, all_zero: str = "uniform") -> tuple[list
     else:
         values = values + blank
     return labels, values / values.sum(axis=1, keepdims=True)
+
+
+def _as_floats(scores: ArrayLike) -> np.ndarray:
+    try:
+        return np.asarray(scores, dtype=np.float64)
+    except TypeError:  # as from pd.NA
+        import pandas as pd  # not at the top: the numerical core imports without it
+
+        cells = np.asarray(scores, dtype=object)
+        return np.where(pd.isna(cells), np.nan, cells).astype(np.float64)

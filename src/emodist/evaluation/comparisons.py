@@ -1,56 +1,47 @@
 """From predictions on splits to result tables: means, spreads and paired differences.
 
-Scores come as a table with a row for each name and split.
+Scores come as a table with a row for each name, split and test text.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from emodist.evaluation.metrics import HIGHER_IS_BETTER, METRICS, mean_metrics, pearson
+from emodist.evaluation.intervals import Difference, estimate_difference
+from emodist.evaluation.metrics import HIGHER_IS_BETTER, METRICS, pearson, row_metrics
 from emodist.evaluation.splits import Split
-
-
-class Difference(NamedTuple):
-    difference: float  # the mean over splits
-    low: float  # the ends of its 95% interval
-    high: float
-    p_value: float  # two-sided
-
 
 _COLUMNS = ["table", "name", "against", "label_percent", "metric", "mean", "std"]
 _COLUMNS += [*Difference._fields, "splits_better", "splits"]
 
 
 def score_splits(
-    name: str, truth: np.ndarray, splits: Sequence[Split], predictions: Sequence[np.ndarray]
+    name: str,
+    truth: np.ndarray,
+    groups: np.ndarray,
+    splits: Sequence[Split],
+    predictions: Sequence[np.ndarray],
 ) -> pd.DataFrame:
-    rows = [
-        {"name": name, "split": number, "labelled": len(split.labelled), "tested": len(split.test)}
-        | mean_metrics(truth[split.test], predicted)
-        for number, (split, predicted) in enumerate(zip(splits, predictions, strict=True))
+    """Each prediction's metrics, with the text's `row` and its `group` of near-duplicates."""
+    parts = [
+        pd.DataFrame(
+            {"name": name, "split": number, "labelled": len(labelled), "row": test}
+            | {"group": groups[test], **row_metrics(truth[test], predicted)}
+        )
+        for number, ((_, labelled, test), predicted) in enumerate(
+            zip(splits, predictions, strict=True)
+        )
     ]
-    return pd.DataFrame(rows, columns=["name", "split", "labelled", "tested", *METRICS])
+    columns = ["name", "split", "labelled", "row", "group", *METRICS]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
 
 
-def corrected_t_test(differences: np.ndarray, labelled: float, tested: float) -> Difference:
-    """The corrected resampled t-test (Nadeau & Bengio 2003), on a difference for each split.
-
-    Splits of one corpus overlap, so more of them do not shrink the variance below a share,
-    `tested / labelled`, of one split's. One split gives no interval.
-    """
-    count, mean = len(differences), float(differences.mean())
-    if count < 2:
-        return Difference(mean, np.nan, np.nan, np.nan)
-    error = float(differences.std(ddof=1)) * (1 / count + tested / labelled) ** 0.5
-    if not error:
-        return Difference(mean, mean, mean, float(mean == 0))
-    margin = error * special.stdtrit(count - 1, 0.975)
-    p_value = 2 * special.stdtr(count - 1, -abs(mean) / error)
-    return Difference(mean, mean - margin, mean + margin, p_value)
+def compare_scores(scores: pd.DataFrame, against: pd.DataFrame, metric: str) -> Difference:
+    """The first less the second, paired by split and text."""
+    pairs = scores.merge(against, on=["split", "row", "group"], validate="one_to_one")
+    gaps = pairs[f"{metric}_x"] - pairs[f"{metric}_y"]
+    return estimate_difference(*(x.to_numpy() for x in (gaps, pairs["group"], pairs["split"])))
 
 
 def compare_splits(
@@ -93,33 +84,37 @@ def compare_curve(scores: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
 
 def _compare(table: str, scores: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
     """A row a pair and metric. A name against itself has a mean and no difference."""
-    by_name = {name: rows.set_index("split") for name, rows in scores.groupby("name")}
+    by_name = dict(list(scores.groupby("name")))
+    by_split = scores.groupby(["name", "split"])[list(METRICS)].mean()
     rows = []
     for name, against in pairs:
         if name not in by_name:
             continue
         results = by_name[name]
         for metric in METRICS:
-            row = {"table": table, "name": name, "metric": metric, "splits": len(results)}
-            row |= {"mean": results[metric].mean(), "std": results[metric].std()}
+            means = by_split[metric][name]
+            row = {"table": table, "name": name, "metric": metric, "splits": len(means)}
+            row |= {"mean": results[metric].mean(), "std": means.std()}
             if "label_percent" in results:
                 row["label_percent"] = results["label_percent"].iloc[0]
             if against != name and against in by_name:
-                gaps = (results[metric] - by_name[against][metric]).to_numpy()
+                gaps = means - by_split[metric][against]
                 better = gaps > 0 if metric in HIGHER_IS_BETTER else gaps < 0
-                test = corrected_t_test(gaps, results["labelled"].mean(), results["tested"].mean())
-                row |= {"against": against, **test._asdict(), "splits_better": better.sum()}
+                difference = compare_scores(results, by_name[against], metric)
+                row |= {"against": against, **difference._asdict(), "splits_better": better.sum()}
             rows.append(row)
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def summarise_curve(scores: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     """Each metric's mean and its spread, the standard deviation over the splits."""
-    points = scores.rename(columns={"name": "method"}).groupby(["method", "label_percent"])
-    columns = {"labelled": ("labelled", "first")}
+    scores, keys = scores.rename(columns={"name": "method"}), ["method", "label_percent"]
+    points, by_split = scores.groupby(keys), scores.groupby([*keys, "split"])
+    columns = {"labelled": points["labelled"].max()}
     for metric in METRICS:
-        columns |= {metric: (metric, "mean"), f"{metric}_std": (metric, "std")}
-    curve = points.agg(**columns).reset_index()
+        columns[metric] = points[metric].mean()
+        columns[f"{metric}_std"] = by_split[metric].mean().groupby(keys).std()
+    curve = pd.DataFrame(columns).reset_index()
     return curve.sort_values("method", key=lambda x: x.map(list(methods).index), kind="stable")
 
 

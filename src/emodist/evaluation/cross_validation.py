@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,20 +10,30 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from emodist.corpus.scores import as_distributions
+from emodist.errors import InputError
 from emodist.evaluation.comparisons import (
     compare_curve,
+    compare_scores,
     compare_splits,
     score_splits,
     summarise_curve,
     summarise_labels,
 )
-from emodist.evaluation.splits import Split, assign_folds
+from emodist.evaluation.splits import FOLDS, Folds, Split, shuffle_groups
+from emodist.evaluation.verdict import (
+    compare_with_mean,
+    describe_difference,
+    describe_rows,
+    describe_verdict,
+    predict_means,
+)
 
 if TYPE_CHECKING:
     from emodist.estimator import Estimator
 
-FOLDS = 5
-MIN_ROWS = 15  # the curve's first point then has three
+MIN_ROWS = 15
+_MIN_LABELLED = 3  # at the curve's first point
+_MIN_GAIN = 0.01  # of KL: if twice the labels gained less, more are not worth rating
 _CURVE_PERCENTS = (20, 40, 60, 80)  # of the rows; the last is all of the other folds
 
 T = TypeVar("T")
@@ -61,75 +71,122 @@ def predict_splits(
 def _fit_and_predict(
     estimator: "Estimator", texts: np.ndarray, scores: pd.DataFrame, test: np.ndarray
 ) -> np.ndarray:
-    return estimator.fit(texts, scores, test).predict(test)
+    return estimator.fit_unchecked(texts, scores, test).predict(test)
 
 
 class CrossValidation:
-    """Folds of texts that each have an emotion. Repeats of a text are in one fold."""
+    """Folds of texts that each have an emotion: those that `EmotionModel` draws from this seed."""
 
     def __init__(self, texts: list[str], scores: pd.DataFrame, seed: int) -> None:
         self.texts, self.scores = np.array(texts, object), scores.reset_index(drop=True)
         self.truth = pd.DataFrame(as_distributions(scores)[1], columns=scores.columns)
-        self.folds = assign_folds(texts, FOLDS, seed)
-        order = np.random.default_rng(seed).permutation(len(texts))
+        self.folds = numbers, groups = Folds.draw(texts, seed)
+        self._order = shuffle_groups(groups, np.random.default_rng(seed))
+        order = self._order[numbers[self._order] >= 0]
         self.splits = [
-            Split(seed, order[self.folds[order] != fold], np.flatnonzero(self.folds == fold))
-            for fold in np.unique(self.folds)
+            Split(seed, order[numbers[order] != fold], np.flatnonzero(numbers == fold))
+            for fold in np.unique(numbers[order])
         ]
+        self.is_sample = len(order) < len(texts)
 
-    def predict(self, title: str, estimator: "Estimator", splits: list[Split]) -> list[np.ndarray]:
+    def require_enough_groups(self) -> None:
+        if (count := self.folds.groups.max() + 1) < FOLDS:
+            raise InputError(
+                f"With near-duplicates as one, these are {count} texts: too few for {FOLDS} folds."
+            )
+
+    def make_curve_splits(self, percent: int) -> list[Split]:
+        """The same test rows, with about that share of all the rows labelled."""
+        most, splits = _CURVE_PERCENTS[-1], []
+        for seed, labelled, test in self.splits:
+            if self.is_sample:
+                labelled = self._order[~np.isin(self._order, test)][: len(self.texts) * most // 100]
+            count = max(len(labelled) * percent // most, _MIN_LABELLED)
+            splits.append(Split(seed, labelled[:count], test))
+        return splits
+
+    def predict(self, name: str, estimator: "Estimator", splits: list[Split]) -> list[np.ndarray]:
+        if name == "mean":  # as in the verdict
+            _, labelled, tests = zip(*splits, strict=True)
+            return predict_means(self.truth.to_numpy(), labelled, tests)
         settings = estimator.get_params(deep=False)  # shared: `clone` would copy the word vectors
         return predict_splits(
-            title, lambda _: type(estimator)(**settings), self.texts, self.scores, splits
+            name, lambda _: type(estimator)(**settings), self.texts, self.scores, splits
         )
 
-    def restore_order(self, predictions: list[np.ndarray]) -> np.ndarray:
-        """From an array a fold to a row a text."""
-        return np.vstack(predictions)[np.argsort(np.concatenate([s.test for s in self.splits]))]
+    def predict_out_of_fold(self, name: str, estimator: "Estimator") -> np.ndarray:
+        """A row for each tested text."""
+        order = np.argsort(np.concatenate([split.test for split in self.splits]))
+        return np.vstack(self.predict(name, estimator, self.splits))[order]
+
+    def divide_by_fold(self, predicted: np.ndarray) -> list[np.ndarray]:
+        return [predicted[np.searchsorted(self.folds.tested, x.test)] for x in self.splits]
+
+    def score(self, name: str, splits: list[Split], predictions: list[np.ndarray]) -> pd.DataFrame:
+        return score_splits(name, self.truth.to_numpy(), self.folds.groups, splits, predictions)
+
+    def compare_with_mean(self, predicted: np.ndarray) -> dict[str, Any]:
+        return compare_with_mean(self.truth.to_numpy()[self.folds.tested], predicted, self.folds)
 
 
 class MethodComparison(NamedTuple):
     comparisons: pd.DataFrame  # these three are as the pipeline's result files
     label_curve: pd.DataFrame
     emotions: pd.DataFrame
-    predicted: pd.DataFrame  # each row, by the first method
-    advice: str  # on whether to label more
+    predicted: pd.DataFrame  # each tested row, by the first method
+    findings: list[str]  # the rows, each method's verdict, and whether to label more
 
 
-def compare_methods(data: CrossValidation, methods: Mapping[str, "Estimator"]) -> MethodComparison:
-    """The others are compared with the first method. It and `mean` get a label curve."""
-    truth, first, (*percents, full) = data.truth.to_numpy(), next(iter(methods)), _CURVE_PERCENTS
-    predictions = {name: data.predict(name, x, data.splits) for name, x in methods.items()}
-    scores = pd.concat(score_splits(name, truth, data.splits, x) for name, x in predictions.items())
+def compare_methods(
+    data: CrossValidation, methods: Mapping[str, "Estimator"], known: Mapping[str, np.ndarray]
+) -> MethodComparison:
+    """The others are compared with the first method. It and `mean` get a label curve.
+
+    `known` has the out-of-fold predictions of any method that has made its own.
+    """
+    first, most = next(iter(methods)), _CURVE_PERCENTS[-1]
+    predicted = {
+        name: known[name] if name in known else data.predict_out_of_fold(name, method)
+        for name, method in methods.items()
+    }
+    by_fold = {name: data.divide_by_fold(rows) for name, rows in predicted.items()}
+    scores = {name: data.score(name, data.splits, folds) for name, folds in by_fold.items()}
+
+    def score_point(name: str, percent: int) -> pd.DataFrame:
+        if percent == most and not data.is_sample:
+            return scores[name]
+        splits = data.make_curve_splits(percent)
+        return data.score(name, splits, data.predict(name, methods[name], splits))
 
     on_curve = [name for name in methods if name in (first, "mean")]
-    points = [scores[scores["name"].isin(on_curve)].assign(label_percent=full)]
-    for percent in percents:
-        fewer = [
-            split._replace(labelled=split.labelled[: len(split.labelled) * percent // full])
-            for split in data.splits
-        ]
-        for name in on_curve:
-            point = score_splits(name, truth, fewer, data.predict(name, methods[name], fewer))
-            points.append(point.assign(label_percent=percent))
-    curve = pd.concat(points)
+    points = {(name, x): score_point(name, x) for name in on_curve for x in _CURVE_PERCENTS}
+    curve = pd.concat(point.assign(label_percent=x) for (_, x), point in points.items())
 
+    verdicts = {name: data.compare_with_mean(rows) for name, rows in predicted.items()}
+    sampled = f", drawn at random from {len(data.texts):,}" if data.is_sample else ""
+    findings = [
+        f"{describe_rows(verdicts[first], 'texts with an emotion')}{sampled}, in {FOLDS}-fold "
+        "cross-validation.",
+        *(describe_verdict(name, x) for name, x in verdicts.items() if name != "mean"),
+        _advise_on_labels(points[first, most // 2], points[first, most], verdicts[first]),
+    ]
+    tables = compare_splits(pd.concat(scores.values()), [], first), compare_curve(curve, on_curve)
     return MethodComparison(
-        pd.concat([compare_splits(scores, [], first), compare_curve(curve, on_curve)]),
+        pd.concat(tables),
         summarise_curve(curve, on_curve),
-        summarise_labels(data.truth, data.scores, data.splits, predictions),
-        pd.DataFrame(data.restore_order(predictions[first]), columns=data.truth.columns),
-        _advise_on_labels(curve[curve["name"] == first]),
+        summarise_labels(data.truth, data.scores, data.splits, by_fold),
+        pd.DataFrame(predicted[first], columns=data.truth.columns),
+        findings,
     )
 
 
-def _advise_on_labels(curve: pd.DataFrame) -> str:
-    most = _CURVE_PERCENTS[-1]
-    half, full = (curve[curve["label_percent"] == percent] for percent in (most // 2, most))
-    better = int((full["kl"].to_numpy() < half["kl"].to_numpy()).sum())
-    helps = better >= len(full) - 1 and full["kl"].mean() < 0.99 * half["kl"].mean()
+def _advise_on_labels(half: pd.DataFrame, full: pd.DataFrame, verdict: Mapping[str, Any]) -> str:
+    """Even on random ratings, more rows give a better mean. So the model must beat that too."""
+    change, low, high, _ = compare_scores(full, half, "kl")
+    helps = verdict["beats_mean"] and high < 0 and -change > _MIN_GAIN * half["kl"].mean()
     return (
         f"From {half['labelled'].max():,} to {full['labelled'].max():,} labels, KL went from "
-        f"{half['kl'].mean():.3f} to {full['kl'].mean():.3f}, and fell in {better} of {len(full)} "
-        f"folds. {'More labels should help.' if helps else 'It is not clear that more would help.'}"
+        f"{half['kl'].mean():.3f} to {full['kl'].mean():.3f}, a change of "
+        f"{describe_difference(change, low, high)}. "
+        + ("More labels should help." if helps else "It is not clear that more would help.")
     )

@@ -1,7 +1,5 @@
 """The six measures of label distribution learning (Geng & Ji 2013), for true p and predicted q."""
 
-from typing import Any
-
 import numpy as np
 
 METRICS = ("euclidean", "sorensen", "squared_chi2", "kl", "fidelity", "intersection")
@@ -24,8 +22,11 @@ def row_metrics(truth: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarra
     }
 
 
-def mean_metrics(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    return {name: float(rows.mean()) for name, rows in row_metrics(truth, predicted).items()}
+def mean_metrics(
+    truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None
+) -> dict[str, float]:
+    metrics = row_metrics(truth, predicted).items()
+    return {name: float(np.average(rows, weights=weights)) for name, rows in metrics}
 
 
 def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -39,24 +40,3 @@ def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _clip(distributions: np.ndarray) -> np.ndarray:
     clipped = np.maximum(distributions, _FLOOR, dtype=np.float64)
     return clipped / clipped.sum(axis=1, keepdims=True)
-
-
-def compare_with_mean(
-    truth: np.ndarray, predicted: np.ndarray, folds: np.ndarray
-) -> dict[str, Any]:
-    """Metrics of the `model` and the `mean`, over so many `rows`, and if it `beats_mean`.
-
-    That is a one-sided paired test at 5%.
-    """
-    others = np.arange(folds.max() + 1)[:, None] != folds
-    sums, counts = (others @ truth)[folds], others.sum(axis=1)[folds, None]
-    # A label that a fold has never seen would make the plain mean too easy to beat.
-    means = [(sums + extra / truth.shape[1]) / (counts + extra) for extra in (0, 1, 5)]
-    mean = min(means, key=lambda x: mean_metrics(truth, x)["kl"])
-    gains = row_metrics(truth, mean)["kl"] - row_metrics(truth, predicted)["kl"]
-    return {
-        "model": mean_metrics(truth, predicted),
-        "mean": mean_metrics(truth, mean),
-        "rows": len(truth),
-        "beats_mean": bool(gains.mean() > 1.645 * gains.std(ddof=1) / len(gains) ** 0.5 > 0),
-    }

@@ -44,7 +44,7 @@ class Scorer:
     def _score(self, texts: list[str]) -> np.ndarray:
         if isinstance(model := self._model, EmotionModel):
             return np.column_stack(model.predict_rows(texts, model.backbone_.is_readable(texts)))
-        return np.column_stack([model.predict(texts), np.full((len(texts), 2), np.nan)])
+        return np.column_stack(model.predict_details(texts))
 
     def check(self, texts: list[str], sample: list[str], foreign: ForeignTextCounter) -> None:
         """Refuse now any text that scoring would, and count a sample's foreign ones."""

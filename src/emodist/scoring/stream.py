@@ -11,6 +11,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from emodist.corpus.output import rename_clashing_columns, write_parts
+from emodist.corpus.predictions import tabulate_predictions
 from emodist.scoring.inputs import Input
 from emodist.scoring.scorer import Scorer
 from emodist.scoring.workers import Promise, Workers
@@ -25,10 +26,6 @@ class _Part(NamedTuple):
     target: Path | None
     cells: pd.DataFrame
     texts: list[str]
-
-
-def name_added_columns(labels: list[str]) -> list[str]:
-    return [*(f"p_{label}" for label in labels), "dominant", "intensity", "uncertainty"]
 
 
 def check_inputs(outputs: Outputs, scorer: Scorer) -> None:
@@ -92,13 +89,7 @@ def _submit_ahead(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_P
 
 
 def _add_scores(cells: pd.DataFrame, numbers: np.ndarray, labels: list[str]) -> pd.DataFrame:
-    mix, scored = numbers[:, :-2], numbers[:, :-2].any(axis=1)
-    *shares, intensity, uncertainty = np.where(scored, numbers.round(8).T, np.nan)
-    dominant = np.where(scored, np.array(labels, object)[mix.argmax(axis=1)], None)
-    columns = zip(
-        name_added_columns(labels), [*shares, dominant, intensity, uncertainty], strict=True
-    )
-    added = pd.DataFrame(dict(columns), cells.index)
+    added = tabulate_predictions(labels, numbers, cells.index)
     return pd.concat(
         [cells.rename(columns=rename_clashing_columns(cells.columns, added.columns)), added], axis=1
     )

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from emodist.corpus.repeats import group_near_duplicates
 from emodist.evaluation.comparisons import score_splits
 from emodist.evaluation.metrics import METRICS
-from emodist.evaluation.splits import Split
+from emodist.evaluation.splits import Split, make_splits
 from emodist.files import atomic_write, remove_leftovers
 from emodist.text.vectors import WordTable
 
@@ -65,6 +66,19 @@ class Artifacts:
         """A column a label, indexed by the corpus's own ids."""
         return self.load_table("distributions")
 
+    def save_splits(self, percent: float, seeds: Sequence[int], *, by_group: bool) -> list[Split]:
+        """Of the saved texts. Unless `by_group`, near-duplicates may be on both sides of one."""
+        groups = group_near_duplicates(self.load_texts())
+        units = groups if by_group else np.arange(len(groups))
+        splits = make_splits(len(groups), percent, seeds, units)
+        columns = dict(zip(Split._fields, zip(*splits, strict=True), strict=True))
+        self.save_arrays("splits", **columns, groups=groups, units=units)
+        return splits
+
+    def load_split_units(self) -> np.ndarray:
+        """A number for each text. Any other split of the corpus must keep each number whole."""
+        return self.load_arrays("splits")["units"]
+
     def load_splits(self) -> list[Split]:
         saved = self.load_arrays("splits")
         return list(map(Split, saved["seed"].tolist(), saved["labelled"], saved["test"]))
@@ -91,8 +105,9 @@ class Artifacts:
     def score_predictions(
         self, name: str, splits: Sequence[Split], predictions: Sequence[np.ndarray]
     ) -> pd.DataFrame:
-        """The format of everything in results/: a row a split, with its sizes and its metrics."""
-        return score_splits(name, self.load_distributions().to_numpy(), splits, predictions)
+        """The format of everything in results/: a row for each split and test text."""
+        truth, groups = self.load_distributions().to_numpy(), self.load_arrays("splits")["groups"]
+        return score_splits(name, truth, groups, splits, predictions)
 
     def save_learners(self, name: str, learners: Sequence[dict[str, np.ndarray]]) -> None:
         self.save_arrays(name, **{part: [each[part] for each in learners] for part in learners[0]})

@@ -5,12 +5,17 @@ import numpy as np
 from emodist.transfer import settings
 
 
-def update_covariance(features: np.ndarray, before: np.ndarray | None = None) -> np.ndarray:
+def update_covariance(
+    features: np.ndarray, before: np.ndarray | None = None, counts: np.ndarray | None = None
+) -> np.ndarray:
     """The posterior covariance of the weights and an intercept, once these rows are labelled.
 
-    It is in units of the noise's variance, and starts from `before`, or else from the prior.
+    It is in units of the noise's variance, and starts from `before`, or else from the prior. Each
+    row counts as so many.
     """
     rows = _add_constant(features)
+    if counts is not None:
+        rows *= np.sqrt(counts)[:, None]
     if before is None:
         precision = np.eye(rows.shape[1]) / settings.SIGNAL_TO_NOISE
     else:

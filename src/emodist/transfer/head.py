@@ -7,18 +7,11 @@ from scipy.special import entr, rel_entr, softmax
 from sklearn.linear_model import RidgeCV
 
 from emodist.corpus.emotions import BASIC_EMOTIONS
+from emodist.estimator import Details
 from emodist.transfer import settings
 from emodist.transfer.active_learning import predict_variances, update_covariance
 from emodist.transfer.prior import Prior, PriorFeatures
-from emodist.transfer.regression import OutOfFold, SoftmaxRegression, fit_blended_regression
-
-
-class Details(NamedTuple):
-    """A row for each text. One that is blank, or not in the encoder's language, is all 0."""
-
-    mix: np.ndarray  # (texts, labels)
-    intensity: np.ndarray  # from 0, no emotion, to 1
-    uncertainty: np.ndarray  # the KL divergence to expect between people's ratings and the mix
+from emodist.transfer.regression import SoftmaxRegression, fit_blended_regression
 
 
 class EmotionHead(NamedTuple):
@@ -45,28 +38,38 @@ class EmotionHead(NamedTuple):
 
     @classmethod
     def fit(
-        cls, prior: PriorFeatures, embedding_size: int, scores: np.ndarray, folds: np.ndarray
-    ) -> tuple[Self, OutOfFold]:
-        """`folds` has a fold for each row with an emotion: the others teach intensity alone."""
-        centre, scale = _fit_standardiser(prior.features, embedding_size)
+        cls,
+        prior: PriorFeatures,
+        embedding_size: int,
+        scores: np.ndarray,
+        weights: np.ndarray,
+        folds: np.ndarray,
+    ) -> tuple[Self, np.ndarray]:
+        """And the out-of-fold predictions.
+
+        `folds` has a fold for each row with an emotion: the others teach intensity alone.
+        """
+        centre, scale = _fit_standardiser(prior.features, embedding_size, weights)
         features, totals = (prior.features - centre) * scale, scores.sum(axis=1)
+        intensity = _fit_intensity(features, prior.intensity, totals, weights)
         has_emotion = totals > 0
         mixes = scores[has_emotion] / totals[has_emotion, None]
+        features, logits, weights = (x[has_emotion] for x in (features, prior.logits, weights))
 
         # A single emotion's head knows how texts differ, but not how common its label is here.
-        mean_logits = prior.logits[has_emotion].mean(axis=0) * [0, 1]
-        regression, validated = fit_blended_regression(
-            features[has_emotion], prior.logits[has_emotion] - mean_logits, mixes, folds
+        mean_logits = np.average(logits, 0, weights) * [0, 1]
+        regression, predicted = fit_blended_regression(
+            features, logits - mean_logits, mixes, weights, folds
         )
         offsets = regression.offsets - mean_logits @ regression.trust
         regression = regression._replace(offsets=offsets)
 
-        covariance = update_covariance(features[has_emotion])
-        leverage = predict_variances(features[has_emotion][folds >= 0], covariance)
-        errors = _estimate_error(validated.predicted, leverage / (1 - leverage))  # leave-one-out
-        error_scale = np.array(rel_entr(validated.truth, validated.predicted).sum() / errors.sum())
-        intensity = _fit_intensity(features, prior.intensity, totals)
-        return cls(centre, scale, *regression, intensity, covariance, error_scale), validated
+        covariance, tested = update_covariance(features, counts=weights), folds >= 0
+        variances, weights = predict_variances(features[tested], covariance), weights[tested]
+        expected = _estimate_error(predicted, variances / (1 - weights * variances))  # left out
+        found = rel_entr(mixes[tested], predicted) * weights[:, None]
+        error_scale = np.array(found.sum() / (expected * weights).sum())
+        return cls(centre, scale, *regression, intensity, covariance, error_scale), predicted
 
     def predict(self, prior: PriorFeatures) -> Details:
         features = (prior.features - self.centre) * self.scale
@@ -80,22 +83,28 @@ class EmotionHead(NamedTuple):
         )
 
 
-def _fit_standardiser(features: np.ndarray, embedding_size: int) -> tuple[np.ndarray, np.ndarray]:
+def _fit_standardiser(
+    features: np.ndarray, embedding_size: int, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """A centre and a scale that give the embedding and the prior's outputs each their spread."""
     spreads = settings.EMBEDDING_SPREAD, settings.PRIOR_OUTPUT_SPREAD
-    blocks = zip(np.split(features.var(axis=0), [embedding_size]), spreads, strict=True)
+    centre = np.average(features, 0, weights)
+    variances = np.average(np.square(features - centre), 0, weights)
+    blocks = zip(np.split(variances, [embedding_size]), spreads, strict=True)
     scales = [np.full(len(x), spread / max(x.sum() ** 0.5, 1e-3)) for x, spread in blocks]
-    return features.mean(axis=0), np.concatenate(scales)
+    return centre, np.concatenate(scales)
 
 
-def _fit_intensity(features: np.ndarray, expected: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def _fit_intensity(
+    features: np.ndarray, expected: np.ndarray, totals: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     """Ridge regression on what the prior's `expected` intensity misses of each row's total."""
     inputs = np.column_stack([features, expected])
     if np.ptp(totals) <= settings.MIN_RANGE_OF_TOTALS * totals.max():
         return np.zeros(inputs.shape[1] + 1)
     full = np.quantile(totals[totals > 0], settings.FULL_INTENSITY_QUANTILE)
     residuals = (totals / full).clip(max=1) - expected
-    ridge = RidgeCV(alphas=settings.INTENSITY_PENALTIES).fit(inputs, residuals)
+    ridge = RidgeCV(alphas=settings.INTENSITY_PENALTIES).fit(inputs, residuals, weights)
     return np.append(ridge.coef_, ridge.intercept_)
 
 

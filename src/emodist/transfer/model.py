@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
 from functools import cache
 from itertools import compress
 from typing import Any, Self
@@ -11,19 +10,21 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from threadpoolctl import ThreadpoolController
 
+from emodist.corpus.arguments import Texts, as_texts
 from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.corpus.repeats import group_repeats, normalise_text
-from emodist.corpus.scores import MAX_LABELS
+from emodist.corpus.scores import MAX_LABELS, as_distributions
 from emodist.errors import InputError
-from emodist.estimator import Estimator, as_texts
-from emodist.evaluation.metrics import compare_with_mean
-from emodist.evaluation.splits import assign_folds
+from emodist.estimator import Details, Estimator, accept_x_and_y
+from emodist.evaluation.splits import Folds
+from emodist.evaluation.verdict import compare_with_mean
 from emodist.settings import (
     DEFAULT_ENCODER,
     Device,
     EncoderName,
     PositiveCount,
     RandomState,
+    ScaleEnd,
     check_setting,
     check_settings,
 )
@@ -31,9 +32,8 @@ from emodist.storage import Arrays, Metadata, Storable
 from emodist.text.features import OptionalFeatures
 from emodist.transfer.active_learning import pick_informative_rows, update_covariance
 from emodist.transfer.backbone import Backbone
-from emodist.transfer.head import Details, EmotionHead
+from emodist.transfer.head import EmotionHead
 from emodist.transfer.prior import PRESETS, Prior, PriorFeatures
-from emodist.transfer.settings import FOLDS, MAX_VALIDATED_ROWS
 
 MIN_LABELLED, MAX_LABELLED = 3, 200_000
 MAX_POOL = 10_000  # texts that `suggest` weighs; a sample of so many stands for any more
@@ -56,6 +56,8 @@ class EmotionModel(Estimator, Storable):
     features : callable, optional
         From a list of texts to that encoder's embeddings, of shape (n_texts, n_features). It
         saves encoding them again.
+    floor, ceiling : float, optional
+        The ends of the rating scale. The floor means "not at all".
     device : str, default="auto"
         "auto", "cpu", "cuda" or "cuda:N".
     random_state : int or None, default=0
@@ -66,7 +68,10 @@ class EmotionModel(Estimator, Storable):
     labels_ : list of str, of length n_labels
     validation_ : dict
         The cross-validated metrics of the `model` and of always predicting the `mean`, on so many
-        `rows`, and whether it `beats_mean`.
+        `rows` in so many `groups` of near-duplicates; the model's KL less the mean's, as a
+        `difference` and its 95% `interval`; and whether it `beats_mean`: that is all below 0.
+    out_of_fold_ : ndarray of shape (rows, n_labels)
+        The predictions behind `validation_`. They are not saved.
 
     Examples
     --------
@@ -89,11 +94,15 @@ class EmotionModel(Estimator, Storable):
         encoder: EncoderName = DEFAULT_ENCODER,
         *,
         features: OptionalFeatures = None,
+        floor: ScaleEnd = None,
+        ceiling: ScaleEnd = None,
         device: Device = "auto",
         random_state: RandomState = 0,
     ) -> None:
         self.encoder = encoder
         self.features = features
+        self.floor = floor
+        self.ceiling = ceiling
         self.device = device
         self.random_state = random_state
 
@@ -130,6 +139,11 @@ class EmotionModel(Estimator, Storable):
     def _fit_scores(
         self, texts: list[str], labels: list[str], scores: np.ndarray, unlabelled: list[str]
     ) -> None:
+        self._fit_weighted(texts, labels, scores, np.ones(len(texts)))
+
+    def _fit_weighted(
+        self, texts: list[str], labels: list[str], scores: np.ndarray, weights: np.ndarray
+    ) -> None:
         if len(labels) > MAX_LABELS or len(texts) > MAX_LABELLED:
             raise InputError(
                 f"There are {len(labels):,} labels and {len(texts):,} labelled texts; "
@@ -137,29 +151,31 @@ class EmotionModel(Estimator, Storable):
             )
         self.backbone_, digests = self.make_backbone(), _hash_texts(texts)
         readable = self.backbone_.check_readable(texts)
-        texts, scores = list(compress(texts, readable)), scores[readable]
-        with_emotion = list(compress(texts, self._has_mix(scores)))
+        texts, scores, weights = [*compress(texts, readable)], scores[readable], weights[readable]
+        with_emotion = list(compress(texts, has_mix := self._has_mix(scores)))
         if (distinct := len(set(map(normalise_text, with_emotion)))) < MIN_LABELLED:
             raise InputError(
                 f"At least {MIN_LABELLED} different texts need a score above 0; {distinct} have."
             )
-        # Where there are many rows, most fall in folds that are never validated.
-        fold_count = max(FOLDS, FOLDS * len(with_emotion) // MAX_VALIDATED_ROWS)
-        folds = assign_folds(with_emotion, min(fold_count, distinct), self.random_state)
-        folds[folds >= FOLDS] = -1
+        folds = Folds.draw(with_emotion, self.random_state)
 
         embeddings = self._embed(self.backbone_, texts)
         features = PriorFeatures.compute(embeddings, self.backbone_.prior, labels)
         # On small matrices, BLAS's threads spend longer waiting for each other than working.
         with _get_thread_pools().limit(limits=1 if len(texts) < 5000 else None, user_api="blas"):
-            self.head_, out_of_fold = EmotionHead.fit(features, embeddings.shape[1], scores, folds)
-        self.validation_ = compare_with_mean(*out_of_fold)
+            self.head_, self.out_of_fold_ = EmotionHead.fit(
+                features, embeddings.shape[1], scores, weights, folds.numbers
+            )
+        tested = np.flatnonzero(has_mix)[folds.tested]
+        truth = as_distributions(scores[tested])[1]
+        self.validation_ = compare_with_mean(truth, self.out_of_fold_, folds, weights[tested])
         self.digests_ = np.unique(digests)
 
     def _has_mix(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))
 
-    def predict_details(self, texts: Iterable[str]) -> Details:
+    @accept_x_and_y
+    def predict_details(self, texts: Texts) -> Details:
         """Predict each text's mix, how strong its emotion is, and how far off the mix may be.
 
         Parameters
@@ -202,7 +218,7 @@ class EmotionModel(Estimator, Storable):
     def _predict(self, texts: list[str]) -> np.ndarray:
         return self.predict_details(texts).mix
 
-    def suggest(self, texts: Iterable[str], n: int = 20, labelled: Iterable[str] = ()) -> list[int]:
+    def suggest(self, texts: Texts, n: int = 20, labelled: Texts = ()) -> list[int]:
         """Pick the texts most worth labelling next (active learning). It works before `fit` too.
 
         Parameters
@@ -256,7 +272,8 @@ class EmotionModel(Estimator, Storable):
         backbone, prior = self.backbone_, self.backbone_.prior
         metadata = {
             "labels": self.labels_,
-            "settings": {"encoder": os.fspath(self.encoder), "random_state": self.random_state},
+            "settings": {"encoder": os.fspath(self.encoder)}
+            | {name: getattr(self, name) for name in ("floor", "ceiling", "random_state")},
             "encoder": backbone.export(),
             "prior": prior and prior.metadata,
             "validation": self.validation_,

@@ -2,7 +2,7 @@
 
 A row's logits are `offsets + prior_logits @ trust + features @ weights`. Gaussian priors pull the
 weights and offsets to 0, and the trust to its usual value, so the rows outvote them as they grow in
-number.
+number. A row's `counts` are its frequency weight: it counts as so many rows.
 """
 
 from typing import NamedTuple
@@ -23,28 +23,28 @@ class SoftmaxRegression(NamedTuple):
         return self.offsets + prior_logits @ self.trust + features @ self.weights
 
 
-class OutOfFold(NamedTuple):
-    """Predictions for the rows in folds, each by a model that had not seen it."""
-
-    truth: np.ndarray
-    predicted: np.ndarray
-    folds: np.ndarray
-
-
 def fit_blended_regression(
-    features: np.ndarray, prior_logits: np.ndarray, mixes: np.ndarray, folds: np.ndarray
-) -> tuple[SoftmaxRegression, OutOfFold]:
-    """Model averaging over `PRIOR_SCALES`, by how well each predicts the `folds` (-1: in none)."""
+    features: np.ndarray,
+    prior_logits: np.ndarray,
+    mixes: np.ndarray,
+    counts: np.ndarray,
+    folds: np.ndarray,
+) -> tuple[SoftmaxRegression, np.ndarray]:
+    """Model averaging over `PRIOR_SCALES`, by how well each predicts the `folds` (-1: in none).
+
+    And the out-of-fold prediction for each row that is in one.
+    """
     rows, labels = np.flatnonzero(folds >= 0), mixes.shape[1]
     scales = np.array(settings.PRIOR_SCALES)
-    dispersion = max(rel_entr(mixes, mixes.mean(axis=0)).sum() / (len(mixes) - 1), 1e-6)
+    deviance = (rel_entr(mixes, np.average(mixes, 0, counts)) * counts[:, None]).sum()
+    dispersion = max(deviance / (counts.sum() - min(counts.mean(), 1)), 1e-6)
 
     # In the features' principal axes there are no more weights than rows, and they are uncoupled.
     axes = _find_principal_axes(features)
     rotated = features @ axes
 
     def fit_each(train: np.ndarray | slice, scales: np.ndarray) -> list[SoftmaxRegression]:
-        data = rotated[train], prior_logits[train], mixes[train]
+        data = rotated[train], prior_logits[train], mixes[train], counts[train]
         return [fit_softmax_regression(*data, scale, dispersion) for scale in scales]
 
     logits = np.empty((len(scales), len(rows), labels))
@@ -52,7 +52,7 @@ def fit_blended_regression(
     for held in held_out:
         test, models = rows[held], fit_each(rows[~held], scales)
         logits[:, held] = [model.logits(rotated[test], prior_logits[test]) for model in models]
-    losses = -(mixes[rows] * log_softmax(logits, axis=2)).sum(axis=2)
+    losses = -(mixes[rows] * log_softmax(logits, axis=2)).sum(axis=2) * counts[rows]
 
     def weigh_models(evidence: np.ndarray | slice) -> np.ndarray:
         log_odds = np.log(settings.PRIOR_SCALE_ODDS)
@@ -66,14 +66,14 @@ def fit_blended_regression(
     used = blend > settings.MIN_BLEND_WEIGHT
     parts = zip(*fit_each(slice(None), scales[used]), strict=True)
     offsets, trust, weights = (np.average(part, axis=0, weights=blend[used]) for part in parts)
-    model = SoftmaxRegression(offsets, trust, axes @ weights)
-    return model, OutOfFold(mixes[rows], predicted, folds[rows])
+    return SoftmaxRegression(offsets, trust, axes @ weights), predicted
 
 
 def fit_softmax_regression(
     features: np.ndarray,
     prior_logits: np.ndarray,
     mixes: np.ndarray,
+    counts: np.ndarray,
     prior_scale: float,
     dispersion: float,
 ) -> SoftmaxRegression:
@@ -93,9 +93,11 @@ def fit_softmax_regression(
         ]
     )
     trust_design = prior_logits.reshape(-1, prior_logits.shape[2]) * trust_scale
-    weight_steps = (1 + np.square(design).sum(axis=0)[:, None] / labels) ** -0.5
-    trust_steps = (1 + np.square(trust_design).sum(axis=0) / labels) ** -0.5
-    start = prior_logits @ trust_mean
+    counts = counts[:, None]
+    weight_steps = (1 + (np.square(design) * counts).sum(axis=0)[:, None] / labels) ** -0.5
+    trust_curvature = (np.square(trust_design) * counts.repeat(labels, axis=0)).sum(axis=0)
+    trust_steps = (1 + trust_curvature / labels) ** -0.5
+    start, targets = prior_logits @ trust_mean, mixes * counts
 
     def unpack(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         count = len(trust_mean)
@@ -107,8 +109,8 @@ def fit_softmax_regression(
         logits -= logits.max(axis=1, keepdims=True)
         odds = np.exp(logits)
         total = odds.sum(axis=1, keepdims=True)
-        error = odds / total - mixes
-        cross_entropy = np.log(total).sum() - np.vdot(mixes, logits)
+        error = odds / total * counts - targets
+        cross_entropy = (np.log(total) * counts).sum() - np.vdot(targets, logits)
         gradients = (
             (error.ravel() @ trust_design + trust) * trust_steps,
             ((design.T @ error + weights) * weight_steps).ravel(),

@@ -25,10 +25,6 @@ TRUST_SCALE = 0.5
 REFERENCE_DISPERSION = 0.7
 MAX_RELATIVE_DISPERSION = 1.5  # past this, the pretrained logits are sharpened no further
 
-# The cross-validation that weighs the regressions, and gives `validation_`.
-FOLDS = 5
-MAX_VALIDATED_ROWS = 2000  # more would cost time and not change the weights
-
 # Intensity is a ridge regression on each row's total score.
 FULL_INTENSITY_QUANTILE = 0.95  # this total counts as 1; not the highest, as counts have long tails
 MIN_RANGE_OF_TOTALS = 0.05  # of the highest; percentages and single labels all have one total

@@ -13,7 +13,8 @@ from emodist.stages.params import Params, run_stage
 def main(params: Params, corpus: str) -> None:
     data, grid = Artifacts(corpus), params.paper.grid
     first, method = data.load_splits()[0], PipelineMethod(params, data, "edl_meta", EDLMeta)
-    folds, texts = make_folds(first, grid.folds), data.load_texts().iloc[first.labelled].tolist()
+    folds = make_folds(first, grid.folds, data.load_split_units())
+    texts = data.load_texts().iloc[first.labelled].tolist()
 
     def cross_validate(name: str, **changes: object) -> pd.DataFrame:
         return data.score_predictions(name, folds, method.fit_predict(folds, lambda fold: changes))

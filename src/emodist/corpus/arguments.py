@@ -1,0 +1,132 @@
+"""Texts, ratings and weights as Python callers pass them, read as the commands read a file.
+
+pandas is imported only where it is needed: the numerical core runs without it.
+"""
+
+from collections.abc import Iterable, Mapping, Set
+from itertools import compress
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emodist.corpus.scale import Wording, check_scale
+from emodist.corpus.scores import as_table
+from emodist.errors import InputError
+
+Texts = Iterable[str | None]  # or a table of one column
+Scores = ArrayLike | Iterable[str | Iterable[str] | None]  # a column a label, or label names
+
+
+class Scale(NamedTuple):
+    floor: float | None
+    ceiling: float | None
+
+
+class RatedTexts(NamedTuple):
+    texts: list[str]  # those that are written and rated, and weigh something
+    labels: list[str]
+    scores: np.ndarray  # from 0
+    weights: np.ndarray  # with a mean of 1
+    unrated: list[str]
+    are_names: bool  # then a label that is not among `labels` is one that no text has
+
+
+def as_texts(texts: Texts, name: str = "texts") -> list[str]:
+    """A missing text becomes a blank one."""
+    if (cells := _as_column(texts)) is None:
+        raise InputError(f"{name} must be a list or one column of strings.")
+    for row, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            if not _is_missing(cell):
+                raise InputError(f"{name}[{row}] is {cell!r}, not a string.")
+            cells[row] = ""
+    return cells
+
+
+def find_written(texts: list[str]) -> np.ndarray:
+    return np.array([bool(text.strip()) for text in texts], bool)
+
+
+def read_rated_texts(
+    texts: Texts, scores: Scores, weights: ArrayLike | None, scale: Scale
+) -> RatedTexts:
+    """A row with no score at all is unrated. Any other missing score means "none of it"."""
+    texts, (labels, values, are_names) = as_texts(texts), _read_scores(scores)
+    if len(texts) != len(values):
+        raise InputError(f"There are {len(texts)} texts but {len(values)} rows of scores.")
+    weights = _as_weights(weights, len(texts))
+    written, rated = find_written(texts), ~np.isnan(values).all(axis=1)
+    if not (used := written & rated & (weights > 0)).any():
+        raise InputError("No row has a text that is not blank, a score, and a weight above 0.")
+    if not are_names:
+        check_scale(np.where(used[:, None], values, np.nan), *scale, _word_for_python(labels))
+        values = values - (scale.floor or 0)
+    # Taken as counts, weights in the thousands would drown the priors.
+    weights = weights[used] / weights[used].max()
+    weights /= weights.mean()
+    kept, unrated = list(compress(texts, used)), list(compress(texts, written & ~rated))
+    return RatedTexts(kept, labels, np.nan_to_num(values[used]), weights, unrated, are_names)
+
+
+def read_label_names(cells: list[Any]) -> tuple[list[str], np.ndarray]:
+    """By the commands' own rules: a column a label, and a row of NaN for an empty cell."""
+    import pandas as pd
+
+    from emodist.corpus.ratings import _read_label_names
+    from emodist.corpus.tables import Table
+
+    table = Table("scores", pd.DataFrame({"label": pd.Series(cells, dtype=object)}))
+    ticks = _read_label_names(table, "label")
+    return list(ticks.columns), ticks.to_numpy(float)
+
+
+def _read_scores(scores: Any) -> tuple[list[str], np.ndarray, bool]:
+    if (cells := _as_column(scores)) is None:
+        return *as_table(scores), False
+    cells = [list(x) if _is_collection(x) else x for x in cells]
+    if any(isinstance(x, Number) for cell in cells if isinstance(cell, list) for x in cell):
+        return *as_table(cells), False
+    return *read_label_names(cells), True
+
+
+def _as_column(values: Any) -> list[Any] | None:
+    """The cells of a list, a Series or a table of one column; None for anything else."""
+    shape = getattr(values, "shape", (0,))
+    if shape[1:] == (1,):
+        return list(np.asarray(values, object)[:, 0])
+    # A set has no order.
+    is_column = len(shape) == 1 and _is_collection(values) and not isinstance(values, Set)
+    return list(values) if is_column else None
+
+
+def _is_collection(value: object) -> bool:
+    """Strings and mappings would iterate without complaint, over letters and keys."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _is_missing(cell: Any) -> bool:
+    import pandas as pd
+
+    return pd.isna(cell) is True
+
+
+def _as_weights(weights: ArrayLike | None, count: int) -> np.ndarray:
+    message = f"sample_weight must be {count} finite numbers from 0 up, one for each text."
+    try:
+        values = np.ones(count) if weights is None else np.asarray(weights, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(message) from error
+    if values.shape != (count,) or not (np.isfinite(values) & (values >= 0)).all():
+        raise InputError(message)
+    return values
+
+
+def _word_for_python(labels: list[str]) -> Wording:
+    return Wording(
+        locate=lambda row, column: f"The scores' row {row}, column {labels[column]!r}",
+        setting="the estimator {name}={value}",
+        missing="replace {value} with NaN",
+        totals="drop it",
+    )
