@@ -40,7 +40,7 @@ def measure(preset: str, corpus: str) -> dict[str, float]:
 
     def fitted(rows, seed):
         model = EmotionModel(preset, features=features, random_state=seed)
-        return model.fit(texts[rows], scores.iloc[rows])
+        return model.fit_unchecked(texts[rows], scores.iloc[rows])
 
     def kl(model, rows):
         return -model.score(texts[rows], scores.iloc[rows])

@@ -21,7 +21,7 @@ def measure(preset: str, corpus: str) -> list[str]:
         features = WordTable.from_words(texts, encode(list(texts))).lookup
         model = EmotionModel(preset, features=features, device="cpu")
         scored = [
-            model.fit(texts[a], scores.iloc[a]).score(texts[b], scores.iloc[b])
+            model.fit_unchecked(texts[a], scores.iloc[a]).score(texts[b], scores.iloc[b])
             for _, a, b in corpora.splits(125)
         ]
         kl.append(-np.mean(scored))

@@ -29,8 +29,8 @@ TESTED = 400  # rows of each split
 
 def emotion_model(preset, texts, scores, seed):
     model = EmotionModel(preset, random_state=seed)
-    model.fit(texts[:5], scores[:5])  # loads the encoder
-    return partial(model.fit, texts, scores), model.predict
+    model.fit_unchecked(texts[:5], scores[:5])  # loads the encoder
+    return partial(model.fit_unchecked, texts, scores), model.predict
 
 
 def fine_tuning(preset, texts, scores, seed):

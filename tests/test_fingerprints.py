@@ -202,8 +202,8 @@ DEFAULT_STYLE = "style/train_default style/evaluate_default"
         ("baselines/aa_knn.py", "= 4", "= 5", "aa_knn curve/aa_knn"),
         (
             "transfer/settings.py",
-            "FOLDS = 5",
-            "FOLDS = 4",
+            "TRUST_SCALE = 0.5",
+            "TRUST_SCALE = 0.4",
             f"transfer curve/transfer {DEFAULT_STYLE}",
         ),
         ("transfer/active_learning.py", "gains.argmax()", "gains.argmin()", ""),

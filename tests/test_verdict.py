@@ -1,7 +1,9 @@
 """Near-duplicates, the paired interval, and the verdicts that rest on them."""
 
 import re
+import shutil
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -173,6 +175,13 @@ def test_fit_and_evaluate_give_one_verdict(run, monkeypatch, method):
     assert re.search(rf"^mean .*{re.escape(f'({high} to {low})')}", out, re.M)
     assert "24 texts (19, with near-duplicates as one)" in fit
     assert "no emotion has no mix: 1 of 25" in err
+
+
+def test_random_ratings_of_retweets_do_not_beat_the_mean(run):
+    shutil.copy(Path(__file__).with_name("cases") / "near_duplicates.csv", "retweets.csv")
+    out = run("fit retweets.csv -o model --encoder TINY").out
+    assert "36 texts (12, with near-duplicates as one)" in out
+    assert "is no better than" in out
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from emodist.batches import batch_by_size
+from emodist.corpus.arguments import Texts, as_texts
 from emodist.estimator import DistributionEstimator
 from emodist.hardware import pick_device, reporting_gpu_memory
 from emodist.meta.adaptation import draw_batches, pool_features, run_sgd
@@ -32,7 +33,7 @@ from emodist.text.vectors import lookup_corpus_words
 _TEXTS_AT_ONCE, _TOKENS_AT_ONCE = 1 << 14, 1 << 12
 
 
-class EDLCNN(DistributionEstimator):
+class EDLCNN(DistributionEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A text CNN over frozen word vectors. docs/settings.md explains each setting."""
 
     def __init__(
@@ -72,8 +73,9 @@ class EDLCNN(DistributionEstimator):
 
     @reporting_gpu_memory()
     @torch.inference_mode()
-    def transform(self, texts: list[str]) -> np.ndarray:
+    def transform(self, X: Texts) -> np.ndarray:
         """What the output layer sees of each text: every filter's highest activation, or 0."""
+        texts = as_texts(X)
         tokens, filters = tokenize(texts), self.cnn_.filters
         sentences = self.cnn_.make_sentences(tokens, self.vectors_.lookup(tokens.words))
         trainable = PrimalFilters(sentences, [filters])
@@ -83,6 +85,9 @@ class EDLCNN(DistributionEstimator):
                 pool_features(trainable, sentences.index_windows(rows))[0].cpu().numpy()
             )
         return features
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        return np.array([f"filter_{i}" for i in range(len(self.cnn_.filters.bias))], object)
 
     @torch.inference_mode()
     def predict_from_features(self, features: np.ndarray) -> np.ndarray:

@@ -8,11 +8,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import pandas as pd
 
 from emodist import baselines
 from emodist.corpus.layout import Layout
@@ -54,21 +51,6 @@ def load_ratings(options: Namespace) -> Ratings:
     ratings = read_ratings(options.files, get_layout(options), remembered)
     say(*ratings.notes)
     return ratings
-
-
-def select_usable_rows(
-    ratings: Ratings, options: Namespace, at_least: int
-) -> tuple[list[str], pd.DataFrame]:
-    """The texts and scores that have a mix to learn and to test on."""
-    usable = ratings.scores.any(axis=1).to_numpy()
-    if not options.vectors or options.command == "evaluate":
-        usable = usable & make_backbone(options).check_readable(ratings.texts)
-    if usable.sum() < at_least:
-        raise InputError(
-            f"This needs at least {at_least} different texts with a score above 0, and "
-            f"{', '.join(options.files)} has {usable.sum()}."
-        )
-    return list(compress(ratings.texts, usable)), ratings.scores[usable]
 
 
 def get_model_settings(options: Namespace) -> dict[str, str]:

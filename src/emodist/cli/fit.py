@@ -21,7 +21,7 @@ def run(options: Namespace) -> None:
 
     methods, model = make_methods([name], options), make_method(name, options)
     # The reader has applied these already. The model records them for `score`.
-    model.set_params(floor=options.floor, ceiling=getattr(options, "ceiling", None))
+    model.set_params(floor=ratings.layouts[0].floor, ceiling=ratings.layouts[0].ceiling)
     if name == "transfer":
         validation = model.fit_unchecked(ratings.texts, ratings.scores).validation_
     else:
@@ -33,6 +33,7 @@ def run(options: Namespace) -> None:
         share_word_vectors(methods, texts, options)
         data = CrossValidation(texts, scores, options.seed)
         validation = data.compare_with_mean(data.predict_out_of_fold(name, methods[name]))
+    model.layouts_ = [layout.to_settings() for layout in ratings.layouts]
     model.save(options.output)
     say(f"Saved the model of {', '.join(model.labels_)} in {options.output}.")
 

@@ -10,8 +10,8 @@ from emodist.cli.common import (
     load_ratings,
     make_backbone,
     say,
-    select_usable_rows,
 )
+from emodist.cli.validation import make_methods, select_readable_rows, select_rows_with_emotion
 from emodist.errors import InputError
 from emodist.stages.project import name_corpus, write_project
 from emodist.text.tokens import tokenize
@@ -28,7 +28,8 @@ def run(options: Namespace) -> None:
     options.files = [str(corpus.absolute())]
     ratings = load_ratings(options)
 
-    texts, _ = select_usable_rows(ratings, options, MIN_ROWS)
+    readable = select_readable_rows(ratings, make_methods(["transfer"], options), options)
+    texts, _ = select_rows_with_emotion(*readable, MIN_ROWS)
     tokenize(texts)  # refuses now what EDL-Meta would refuse later
     name = name_corpus(corpus)
     reading = get_layout(options).to_settings()

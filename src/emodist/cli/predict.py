@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import ExitStack
 
 from emodist.cli.common import announce_renamed_columns, get_layout, get_model_settings, say
+from emodist.corpus.predictions import name_added_columns
 from emodist.corpus.tables import describe_left_out
 from emodist.errors import InputError
 from emodist.scoring.cluster import connect_to_cluster
@@ -33,7 +34,7 @@ def run(options: Namespace) -> None:
 
     scorer = Scorer(open_model(options.model, get_model_settings(options)))
     columns = {name for source, _ in inputs for name in source.columns}
-    announce_renamed_columns(columns, stream.name_added_columns(scorer.labels))
+    announce_renamed_columns(columns, name_added_columns(scorer.labels))
     outputs: stream.Outputs = {None: inputs}
     stream.check_inputs(outputs, scorer)
 

@@ -72,13 +72,9 @@ def read_rated_texts(
 
 def read_label_names(cells: list[Any]) -> tuple[list[str], np.ndarray]:
     """By the commands' own rules: a column a label, and a row of NaN for an empty cell."""
-    import pandas as pd
+    from emodist.corpus.cells import count_names
 
-    from emodist.corpus.ratings import _read_label_names
-    from emodist.corpus.tables import Table
-
-    table = Table("scores", pd.DataFrame({"label": pd.Series(cells, dtype=object)}))
-    ticks = _read_label_names(table, "label")
+    ticks = count_names(cells, name="The column of scores")
     return list(ticks.columns), ticks.to_numpy(float)
 
 

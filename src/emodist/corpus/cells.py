@@ -190,6 +190,8 @@ def count_names(
 ) -> pd.DataFrame:
     """How often each cell names each label. `[]` is a row of zeros, and no answer one of NaN."""
     codes, distinct = pd.factorize(np.array([as_string(cell) for cell in cells], object))
+    if any(re.fullmatch(r"\s*-?\d*\.\d+\s*", cell) for cell in distinct):
+        raise InputError(f"{name} is one score, and a mix needs two or more.")
     skipped = _NO_ANSWER | set(map(normalise_name, missing))
     lists = [split_names(cell) for cell in distinct]
     whole = {label for labels in lists for label in labels}

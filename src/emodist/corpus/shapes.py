@@ -160,8 +160,6 @@ def _read_names(table: Table, columns: list[str]) -> Answers:
     counts: dict[str, pd.DataFrame] = {}
     for column in columns:
         cells, name = table.get_strings(column), f"{table.name}: {column!r}"
-        if pd.Series(cells, dtype=object).str.fullmatch(r"\s*-?\d*\.\d+\s*").any():
-            raise InputError(f"{name} is one score, and a mix needs two or more.")
         named = count_names(cells, table.layout.missing or [], name)
         rater = split_rater(column)[1] or column * (len(columns) > 1 and not is_label_name(column))
         counts[rater] = counts[rater].add(named, fill_value=0) if rater in counts else named

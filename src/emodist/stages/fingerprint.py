@@ -21,7 +21,8 @@ from emodist.stages.definitions import Definition, Module, Package, Target, add_
 
 # A class with any other library's base counts whole: that library may call any of its methods, and
 # read its annotations.
-_PASSIVE_BASES = {"abc.ABC", "typing.NamedTuple", "typing.Protocol", "sklearn.base.BaseEstimator"}
+_PASSIVE_BASES = {"abc.ABC", "typing.NamedTuple", "typing.Protocol"}
+_PASSIVE_BASES |= {"sklearn.base.BaseEstimator", "sklearn.base.TransformerMixin"}
 # Beside `fit` and `predict`, scikit-learn calls these on the objects that it is handed.
 _DUCK_TYPED = {"transform", "fit_transform", "predict_proba", "decision_function", "score", "split"}
 _IGNORED_FIELDS = {"annotation", "returns", "ctx", "kind", "type_comment", "simple"}

@@ -78,7 +78,7 @@ class PipelineMethod:
         elif (self._data.folder / f"features/{self._name}.npz").exists():
             matrix = self._data.load_arrays(f"features/{self._name}")["matrix"]
         else:  # the method is not under paper.features
-            matrix = self._kind.embed_corpus(self._texts)
+            matrix = self._kind.embed_corpus(self._texts, self._params.device)
         return WordTable.from_words(self._texts, matrix).lookup
 
     @cached_property

@@ -9,7 +9,6 @@ from emodist.corpus import sample, semeval
 from emodist.corpus.layout import Layout
 from emodist.corpus.ratings import read_ratings
 from emodist.corpus.scores import as_distributions
-from emodist.evaluation.splits import Split, make_splits
 from emodist.stages.artifacts import Artifacts
 from emodist.stages.params import Params, run_stage
 
@@ -33,12 +32,13 @@ def main(params: Params, corpus: str) -> None:
         if settings.all_zero == "uniform":  # they have no mix to learn or to test on
             texts, scores = texts[scores.any(axis=1)], scores[scores.any(axis=1)]
     labels, distributions = as_distributions(scores, settings.all_zero)
-    splits = make_splits(len(texts), settings.labelled_percent[corpus], settings.seeds)
 
     data.save_table("texts", texts.to_frame("text"))
     data.save_table("ratings", scores)
     data.save_table("distributions", pd.DataFrame(distributions, texts.index, labels))
-    data.save_arrays("splits", **dict(zip(Split._fields, zip(*splits, strict=True), strict=True)))
+    percent = settings.labelled_percent[corpus]
+    # The paper's splits are of rows.
+    splits = data.save_splits(percent, settings.seeds, by_group=corpus not in BUILT_IN)
     print(f"{len(texts):,} texts; {len(splits)} splits with {len(splits[0].labelled):,} labelled")
 
 

@@ -4,7 +4,7 @@ import math
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -16,11 +16,12 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from emodist.batches import batch_in_order
+from emodist.corpus.arguments import Scores, Texts, as_texts
 from emodist.corpus.emotions import canonical_emotion
 from emodist.corpus.scores import MAX_LABELS
 from emodist.corpus.tables import as_string, normalise_name
 from emodist.errors import InputError
-from emodist.estimator import Estimator, as_texts
+from emodist.estimator import Estimator, accept_x_and_y
 from emodist.hardware import pick_device, reporting_gpu_memory
 from emodist.settings import check_settings
 from emodist.storage import Arrays, Metadata, Storable
@@ -48,11 +49,13 @@ class Rewriter(Estimator, Storable):
     random_state: int | None
     history_: pd.DataFrame  # the terms of the loss, a row a step
 
+    @accept_x_and_y
     def fit(
         self,
-        texts: Iterable[str],
-        scores: ArrayLike | Sequence[str],
-        unlabelled: Iterable[str] = (),
+        texts: Texts,
+        scores: Scores,
+        unlabelled: Texts = (),
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from labelled or rated sentences.
 
@@ -63,6 +66,8 @@ class Rewriter(Estimator, Storable):
             Ratings on any scale from 0, or the name of each text's one label.
         unlabelled : list or Series of str, optional
             More sentences to learn the language from.
+        sample_weight : array of 0 and 1, optional
+            0 leaves a text out.
 
         Returns
         -------
@@ -76,7 +81,7 @@ class Rewriter(Estimator, Storable):
         >>> len(model.history_)
         5
         """
-        return super().fit(texts, _one_hot_encode(scores), unlabelled)
+        return super().fit(texts, _one_hot_encode(scores), unlabelled, sample_weight)
 
     @reporting_gpu_memory()
     def encode(self, texts: Iterable[str]) -> Encoding:

@@ -155,7 +155,7 @@ class StyleModel(Rewriter):
         backbone = self.reader_.make_backbone()
         embeddings = dict(zip(texts, backbone.embed(texts), strict=True))  # once, for both uses
         self.reader_.set_params(features=lambda batch: np.array([embeddings[x] for x in batch]))
-        self.reader_.fit(texts[: len(mixes)], mixes)
+        self.reader_.fit_unchecked(texts[: len(mixes)], mixes)
         texts = list(compress(texts, backbone.is_readable(texts)))
         read_mixes = self._predict_mixes(texts)
         self.reader_.set_params(features=None)
