@@ -54,6 +54,7 @@ stages:
       cmd: python -m emodist.stages.vectors ${item}
       params:
         - vectors.${item}
+        - device
       deps:
         - data/sources/stages/vectors
         - data/${item}/texts.parquet

@@ -47,10 +47,12 @@ def test_a_study_runs_from_the_wheel_and_follows_upgrades(
     assert len(list(site.glob("emodist/transfer/priors/*.safetensors"))) == 4
 
     likert = headlines[:40].set_index(["id", "text"]).map(lambda x: 1 + min(x, 4))
-    likert.to_csv(tmp_path / "My-Ratings.csv", sep=";")
+    likert.iloc[0, 0] = 99
+    likert.to_csv(tmp_path / "My-Ratings.csv.gz", sep=";")
     study = Project(tmp_path)
     study.env = study.env | {"PATH": f"{python.parent}:{study.env['PATH']}", "PYTHONPATH": ""}
-    study.run(f"emodist init study --corpus My-Ratings.csv --floor 1 --encoder {tiny_encoder}")
+    options = f"--floor 1 --missing 99 --header 1 --where id!=2 --encoder {tiny_encoder}"
+    study.run(f"emodist init study --corpus My-Ratings.csv.gz {options}")
     study.root = tmp_path / "study"
     study.set("meta_train", iterations=10)
     study.set("vectors", my_ratings=write_vectors(study.root, vectors))  # quicker than an encoder's
@@ -59,9 +61,13 @@ def test_a_study_runs_from_the_wheel_and_follows_upgrades(
     shown = re.findall(r"metrics/my_ratings/(\w+)\.json", study.run("dvc metrics show"))
     assert sorted(shown) == METHODS
     predicted = pd.read_parquet(study.root / "data/my_ratings/predictions/transfer.parquet")
-    assert set(predicted["id"]) <= set(headlines["id"].astype(str)[:40])
+    assert set(predicted["id"]) <= set(headlines["id"].astype(str)[2:40])
     assert (study.root / "data/my_ratings/report.html").exists()
     assert "my_ratings.csv" not in study.run("git status --porcelain --untracked-files")
+
+    # As a clone on Windows would write them.
+    study.run("git -c core.autocrlf=true checkout-index --prefix=../clone/ corpora/README.md")
+    assert b"\r" not in (tmp_path / "clone/corpora/README.md").read_bytes()
 
     assert stages_run(study.run("dvc repro tensor")) == ["sources"]
     replace_in(site / "emodist/meta/tensor.py", "range(1, window)", "range(1, window + 1)")

@@ -16,6 +16,7 @@ from emodist import EDLMeta, EmotionModel, InputError, StyleModel, StyleVAE, bas
 from emodist.baselines.edl_cnn import EDLCNN
 from emodist.baselines.mean import Mean
 from emodist.cli.main import main
+from emodist.corpus.arguments import Scale, read_rated_texts
 from emodist.text.vectors import WordTable
 
 
@@ -75,8 +76,8 @@ def test_label_names_are_ticks(transfer, texts, names):
 
 
 @pytest.mark.parametrize("kind", [float, "Int64", object])
-def test_an_unrated_row_is_unlabelled_and_a_blank_score_is_none(vectors, texts, scores, kind):
-    gaps = scores[:15].astype("Int64").mask(scores[:15] == 0).fillna({"joy": 0})
+def test_an_unrated_row_is_unlabelled_and_nan_is_none_where_no_0_is(vectors, texts, scores, kind):
+    gaps = scores[:15].astype("Int64").mask(scores[:15] == 0)
     gaps.iloc[10:] = pd.NA
     first, second = (EDLMeta(vectors, filters=4, iterations=3) for _ in range(2))
     first.fit([*texts[:14], None], gaps.astype(kind))
@@ -217,3 +218,12 @@ def test_every_fitted_method_goes_to_another_process_and_back(features, vectors,
     )
     for model, found in zip(models, joblib.Parallel(2)(jobs), strict=True):
         np.testing.assert_allclose(found, model.predict(texts[10:15]), atol=1e-6)
+
+
+def test_a_rater_who_did_not_answer_is_missing_and_not_zero():
+    texts, scores = ["a", "A", "b", "c"], [[4, 0], [np.nan, 2], [0, 1], [np.nan, 3]]
+    with pytest.warns(UserWarning, match="1 rows lack a score"):
+        rated = read_rated_texts(texts, scores, None, Scale(None, None))
+    assert (rated.texts, rated.scores.tolist()) == (texts[:3], [[4, 0], [4, 2], [0, 1]])
+    sparse = read_rated_texts(texts[2:], [[4, np.nan], [np.nan, 1]], None, Scale(0, None))
+    assert sparse.scores.tolist() == [[4, 0], [0, 1]]

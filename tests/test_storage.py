@@ -16,7 +16,6 @@ from tiny import calibrated_prior, fit_with, make_encoder, make_writer, static_p
 from emodist import EDLMeta, EmotionModel, InputError, load
 from emodist.baselines import import_method
 from emodist.files import atomic_write
-from emodist.stages.artifacts import write_output
 from emodist.text.tokens import tokenize
 from emodist.transfer import backbone
 
@@ -271,10 +270,3 @@ def test_a_write_that_is_cut_short_leaves_the_old_output(tmp_path, as_folder):
     assert contents() == ["old"]
     write("new")
     assert contents() == ["new"]
-
-
-def test_a_stage_clears_away_what_a_killed_run_left(tmp_path):
-    (tmp_path / ".result.1.partial").mkdir()
-    with write_output(tmp_path / "result") as partial:
-        partial.write_text("whole")
-    assert [path.name for path in tmp_path.iterdir()] == ["result"]

@@ -82,7 +82,7 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         scores : DataFrame or array of shape (n_texts, n_labels), or n_texts label names
             Or `y`. Ratings from `floor`, or else from 0, with a DataFrame's columns as the labels;
             or for each text, the name of its label or a list of them. A text with no score at all
-            is unlabelled, and any other missing score means "none of it".
+            is unlabelled, and any other NaN is "no answer", as NA is in a file.
         unlabelled : list or Series of str, optional
             More texts of the same kind, for the methods that can use them.
         sample_weight : array of shape (n_texts,), optional

@@ -11,6 +11,7 @@ stages:
     cmd: python -m emodist.stages.paper.features ${item.corpus} ${item.name}
     params:
       - paper.features.${item.name}
+      - device
     deps:
       - data/sources/stages/paper/features
       - data/${item.corpus}/texts.parquet

@@ -3,6 +3,7 @@
 pandas is imported only where it is needed: the numerical core runs without it.
 """
 
+import warnings
 from collections.abc import Iterable, Mapping, Set
 from itertools import compress
 from numbers import Number
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from emodist.corpus.repeats import group_repeats
 from emodist.corpus.scale import Wording, check_scale
 from emodist.corpus.scores import as_table
 from emodist.errors import InputError
@@ -52,7 +54,7 @@ def find_written(texts: list[str]) -> np.ndarray:
 def read_rated_texts(
     texts: Texts, scores: Scores, weights: ArrayLike | None, scale: Scale
 ) -> RatedTexts:
-    """A row with no score at all is unrated. Any other missing score means "none of it"."""
+    """A row with no score at all is unrated."""
     texts, (labels, values, are_names) = as_texts(texts), _read_scores(scores)
     if len(texts) != len(values):
         raise InputError(f"There are {len(texts)} texts but {len(values)} rows of scores.")
@@ -63,11 +65,34 @@ def read_rated_texts(
     if not are_names:
         check_scale(np.where(used[:, None], values, np.nan), *scale, _word_for_python(labels))
         values = values - (scale.floor or 0)
+        if scale.floor or (values[used] == 0).any():  # otherwise NaN is how the table says 0
+            values[used] = _fill_from_other_raters(list(compress(texts, used)), values[used])
+            used = _leave_out_unanswered(used, values)
     # Taken as counts, weights in the thousands would drown the priors.
     weights = weights[used] / weights[used].max()
     weights /= weights.mean()
     kept, unrated = list(compress(texts, used)), list(compress(texts, written & ~rated))
     return RatedTexts(kept, labels, np.nan_to_num(values[used]), weights, unrated, are_names)
+
+
+def _fill_from_other_raters(texts: list[str], scores: np.ndarray) -> np.ndarray:
+    """A rater who did not answer did not say "none": a gap gets the mean of the text's others."""
+    if not (gaps := np.isnan(scores)).any():
+        return scores
+    import pandas as pd
+
+    means = pd.DataFrame(scores).groupby(group_repeats(texts)).transform("mean")
+    return np.where(gaps, means, scores)
+
+
+def _leave_out_unanswered(used: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    complete = used & ~np.isnan(scores).any(axis=1)
+    advice = 'If NaN means "not at all", fill it with the lowest score.'
+    if not complete.any():
+        raise InputError(f"No text has a score for every label. {advice}")
+    if count := used.sum() - complete.sum():
+        warnings.warn(f"{count:,} rows lack a score, and are left out. {advice}", stacklevel=5)
+    return complete
 
 
 def read_label_names(cells: list[Any]) -> tuple[list[str], np.ndarray]:

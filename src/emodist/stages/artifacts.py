@@ -13,13 +13,8 @@ from emodist.corpus.repeats import group_near_duplicates
 from emodist.evaluation.comparisons import score_splits
 from emodist.evaluation.metrics import METRICS
 from emodist.evaluation.splits import Split, make_splits
-from emodist.files import atomic_write, remove_leftovers
+from emodist.files import atomic_write
 from emodist.text.vectors import WordTable
-
-
-def write_output(target: Path) -> AbstractContextManager[Path]:
-    remove_leftovers(target)  # safe here: DVC lets one stage alone write an output
-    return atomic_write(target)
 
 
 class Artifacts:
@@ -30,7 +25,7 @@ class Artifacts:
 
     def write(self, name: str) -> AbstractContextManager[Path]:
         """A path for a file or folder, which gets its `name` once it is whole."""
-        return write_output(self.folder / name)
+        return atomic_write(self.folder / name)
 
     def save_text(self, name: str, text: str) -> None:
         with self.write(name) as partial:
@@ -52,11 +47,11 @@ class Artifacts:
         return pd.read_parquet(self.folder / f"{name}.parquet")
 
     def save_metrics(self, name: str, metrics: dict[Any, Any]) -> None:
-        with write_output(self.metrics / f"{name}.json") as partial:
+        with atomic_write(self.metrics / f"{name}.json") as partial:
             partial.write_text(json.dumps(metrics, indent=2) + "\n")
 
     def save_metrics_table(self, name: str, table: pd.DataFrame, digits: str | None = None) -> None:
-        with write_output(self.metrics / f"{name}.csv") as partial:
+        with atomic_write(self.metrics / f"{name}.csv") as partial:
             table.to_csv(partial, index=False, float_format=digits, lineterminator="\n")
 
     def load_texts(self) -> pd.Series:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from emodist.stages.artifacts import write_output
+from emodist.files import atomic_write
 from emodist.stages.params import OWN_NEIGHBOURS, Params, list_faults, run_stage
 
 
@@ -29,7 +29,7 @@ def main(params: Params) -> None:
     if clashes := list(find_clashes(params)):
         raise list_faults("params.yaml", clashes)
     # Always the same bytes: it orders the stages, and reruns none.
-    with write_output(Path("data/params.checked")) as partial:
+    with atomic_write(Path("data/params.checked")) as partial:
         partial.write_text("ok\n")
 
 
