@@ -147,6 +147,7 @@ STATUS = "text,joy,fear,ok\nA,2,0,yes\nB,0,1,yes\nC,1,1,no\n"
         ('text,joy,fear\nA,"[1, 3]","[0, 0]"\nB,[0],[1]\n', ""),
         ("text,emo___joy,emo___fear\nA,2,0\nB,0,1\n", ""),
         ("text,state,joy,fear\nA,Approved,2,0\nA,Rejected,0,4\nB,Flagged,0,1\n", ""),
+        ("text,label,confidence\nA,joy,2\nA,fear,0\nB,joy,0\nB,fear,1\n", ""),
         (WORDS, "--scale 'Never,Somewhat,Very much'"),
         (WORDS, "--scale 'never,somewhat,very much' --floor 1"),
         ("text,joy,fear\nA,1 = a lot,-1 = none\nB,-1 = none,0 = some\n", "--floor -1"),
@@ -186,6 +187,8 @@ def test_shapes(save, content, options):
             "text,x,Ann,Bo\nA,cost,4,3\nA,taste,0,1\nB,cost,1,1\nB,taste,2,4\n",
             "'x,Ann,Bo'.*--rater",
         ),
+        ("text;joy;fear\nA;7;1.607\nB;12.450;3\n", "--decimal"),
+        ("text,trait,score\nA,warmth,1\nA,skill,0\nB,warmth,2\nB,skill,3\n", "'trait,score'"),
         ("text,joy,fear\nA,2,2\nB,1,1\nC,0,0\n", "same mix"),
         ("text,joy,fear,p_joy,p_fear\nA,2,0,.9,.1\nB,0,1,.2,.8\n", "--shape raters.*--labels"),
         ("text,joy_t1,fear_t1,joy_t2,fear_t2\nA,2,0,1,1\nB,0,1,2,2\n", "--shape scores"),
@@ -194,7 +197,7 @@ def test_shapes(save, content, options):
         ("text,gold,predicted\nA,joy,joy\nB,fear,joy\nC,fear,fear\n", "--labels.*gold,predicted"),
         ("text,worker,coder,joy,fear\nA,1,1,2,0\nA,1,2,1,0\nB,2,1,0,1\n", "--rater"),
         (
-            'text,votes\nA,"[0, 0, 1]"\nB,"[2, 2, 2]"\nC,"[1, 1, 0]"\n',
+            'text,labels\nA,"[0, 0, 1]"\nB,"[2, 2, 2]"\nC,"[1, 1, 0]"\n',
             "--shape votes.*--shape names",
         ),
         (
@@ -232,6 +235,35 @@ def test_a_label_that_a_rater_does_not_list_is_none_where_no_row_says_0(save):
 def test_boxes_that_are_ticked_with_their_own_names(save):
     file = save("ID,Tell us,Which?,\n,Open-Ended Response,Joy,Fear\n71,A,Joy,\n72,B,Joy,Fear\n")
     assert read_ratings([file]).scores.to_dict("list") == {"joy": [1, 1], "fear": [0, 1]}
+
+
+@pytest.mark.parametrize("cells", [('"2,0,1"', '"0,3,0"'), ("[2. 0. 1.]", "[0. 3. 0.]")])
+def test_votes_in_other_spellings(save, cells):
+    ratings = read_ratings([save("text,labels\nA,{}\nB,{}\n".format(*cells))])
+    assert ratings.scores.to_numpy().tolist() == [[2, 0, 1], [0, 3, 0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Great, review, thanks\nA\nB\n"),
+        ("a.txt", "I liked it;comment;bye\nA\nB\n"),
+        ("a.csv", "Review,2\nA,1\nB,2\n"),
+    ],
+)
+def test_a_first_text_with_a_familiar_word_is_no_header(save, name, content):
+    assert len(read_table(save(content, name)).cells) == 3
+
+
+def test_lines_that_quotes_join_in_one_column_are_announced(save):
+    assert "--quotes none" in read_table(save('text\n"A\nB"\nC\n')).notes[0]
+
+
+def test_a_few_bad_bytes_leave_the_good_letters_alone(tmp_path):
+    (file := tmp_path / "a.csv").write_bytes(
+        "text\nIt\u2019s fine\n".encode() + b"a \x92\nb \x92\n"
+    )
+    assert read_table(str(file)).get_strings("text")[0] == "It\u2019s fine"
 
 
 def test_a_file_on_another_scale_is_not_pooled_in_silence(save):

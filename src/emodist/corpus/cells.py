@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -104,7 +105,7 @@ def parse_numbers(table: Table, columns: Sequence[str], layout: Layout) -> Numbe
     numbers = [None if x in missing else _extract_number(x) for x in distinct]
     typed = {normalise_name(x) for column in given for x in column if isinstance(x, str)}
     written = {i: x for i, x in enumerate(numbers) if x and distinct[i] in typed}
-    decimal = layout.decimal or _find_decimal_mark(list(written.values()))
+    decimal = layout.decimal or _find_decimal_mark(list(written.values()), layout.separator)
     if not decimal:
         raise AmbiguityError(
             f"{locate(next(i for i, x in written.items() if re.search('[.,]', x)))} may be in "
@@ -137,7 +138,7 @@ def _group_thousands(mark: str) -> str:
     return rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+"
 
 
-def _find_decimal_mark(numbers: list[str]) -> str | None:
+def _find_decimal_mark(numbers: list[str], separator: str | None) -> str | None:
     """None where 1,250 or 1.250 could be either."""
     commas, points = ([x for x in numbers if mark in x] for mark in ",.")
     for marked, mark, own, other in (
@@ -151,7 +152,7 @@ def _find_decimal_mark(numbers: list[str]) -> str | None:
             return other
         if not all(re.fullmatch(_group_thousands(mark), x) for x in marked if not {*",."} <= {*x}):
             return own
-    if commas:
+    if commas or (points and separator == ";"):  # semicolons come with decimal commas
         return None
     # Means of ratings, such as 1.333, lie among the whole numbers. Thousands would lie below them.
     wholes = [float(x) for x in numbers if x.isdecimal()]
@@ -167,6 +168,14 @@ def _spell_with_point(number: str, decimal: str) -> str:
     if re.fullmatch(rf"{_group_thousands(thousands)}((?!\{thousands})[.,]\d+)?", number):
         number = number.replace(thousands, "")
     return number.replace(",", ".")
+
+
+def parse_vector(cell: str) -> list[float] | None:
+    """`[3, 0, 1]`, `[0.2 0.8]` or `3,0,1`. Without brackets, two numbers would be one: `0,5`."""
+    parts = re.split(r"[,;| ]+", (bare := cell.strip("[]() ")))
+    with suppress(ValueError):
+        return list(map(float, parts)) if len(parts) > 1 + (bare == cell.strip()) else None
+    return None
 
 
 def split_names(cell: Any) -> list[str]:

@@ -97,6 +97,6 @@ def _completes(others: list[str], texts: list[str]) -> bool:
     endings = [
         (text[:at].rstrip()[-20:], other)
         for text, other in zip(texts, others, strict=True)
-        if other not in ("", text) and (at := max(map(text.rfind, _ELLIPSES))) >= 20
+        if other not in ("", text) and (at := max(map(text.rfind, _ELLIPSES))) >= 8
     ]
     return is_mostly(end in other and not other.endswith(_ELLIPSES) for end, other in endings)

@@ -37,7 +37,10 @@ def find_separator(lines: Iterable[str], layout: Layout, may_be_lines: bool) -> 
         return NONE
     rows = [row for row in islice(csv.reader(top, **best), _SAMPLED_ROWS) if row]
     name = next(name for name, mark in SEPARATORS.items() if mark == best["delimiter"])
-    named = any(len(row) > 1 and _is_header(row, layout) for row in rows[:10])
+    headers = [row for row in rows[:10] if len(row) > 1 and _is_header(row, layout)]
+    # In CSV, rows may leave out their last cells. Lines of prose would only seem to.
+    is_tight = not may_be_lines and any(row[1][:1] != " " for row in headers)
+    named = is_tight or (headers and is_mostly((len(row) > 1 for row in rows), 0.6))
     if named or name == "tab" or (isinstance(layout.header, int) and len(rows[0]) > 1):
         return name
     if len(rows[0]) == 1 and count_known_names(rows[0], layout) and layout.header != NONE:
@@ -52,19 +55,25 @@ def find_separator(lines: Iterable[str], layout: Layout, may_be_lines: bool) -> 
 
 def make_row_reader(
     lines: Iterable[str], name: str, layout: Layout
-) -> tuple[Callable[[], Iterator[list[str]]], Layout]:
-    """Every row, blank ones too, under the first quoting that holds to the end of the file."""
+) -> tuple[Callable[[], Iterator[list[str]]], Layout, list[str]]:
+    """Every row, blank ones too, under the first quoting that holds to the end; and any notes."""
     top, fault = next(batch_in_order(lines, _SAMPLED_LINES, len)), None
     dialects = _list_dialects(layout.separator or NONE, layout.quotes)
     for dialect in sorted(dialects, key=partial(_score_dialect, top), reverse=True):
         rows, read, last_line = partial(csv.reader, lines, strict=True, **dialect), 0, 0
+        notes: list[str] = []
         try:
             for row in (reader := rows()):
                 spans_lines, last_line = reader.line_num > last_line + 1, reader.line_num
                 if spans_lines and not layout.quotes and _swallows_rows(row, dialect["delimiter"]):
                     raise _StrayQuotesError
                 read += 1
-            return rows, replace(layout, quotes=NONE) if "quoting" in dialect else layout
+                if spans_lines and layout.separator == NONE and not (layout.quotes or notes):
+                    notes.append(  # with one column, nothing shows whether the quotes are stray
+                        f"{name}: row {read} is one text of several lines, between quotation "
+                        "marks. If each line is a text of its own, give --quotes none."
+                    )
+            return rows, replace(layout, quotes=NONE) if "quoting" in dialect else layout, notes
         except _StrayQuotesError:
             fault = fault or AmbiguityError(
                 f"{name}, row {read + 1}: the lines between two quotation marks look like rows of "

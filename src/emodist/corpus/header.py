@@ -130,7 +130,9 @@ class _Sample:
         """Alone in its row, even "Review" could be a text."""
         row, names = self._weigh(n), map(normalise_name, self._top[n])
         contrasts = bool(row.unlike) and "sentence" not in self._kinds[n]
-        return "text" in names or (row.filled > 1 and (bool(row.known) or contrasts))
+        return "text" in names or (
+            row.filled > 1 and not row.alike and (bool(row.known) or contrasts)
+        )
 
     def is_upper_header(self, n: int, last: int) -> bool:
         row = self._weigh(n, after=last)
@@ -175,8 +177,9 @@ class _Sample:
         if row == [str(i) for i in range(len(row))]:  # as pandas names columns
             alike, unlike = [], row
         known = count_known_names([x for x in row if x not in alike], self._layout)
-        if known == 1 and len(alike) > len(unlike) and "sentence" in self._kinds[n]:
-            known = 0  # a text, beside its kind: "comment"
+        is_text = "sentence" in self._kinds[n]
+        if known == 1 and len(alike) > len(unlike) and (is_text or len(alike) == 1):
+            known = 0  # a text beside its kind, "comment"; or the text "Review" beside its label
         return _Evidence(alike, unlike, known, _count_filled(row))
 
 
@@ -199,7 +202,8 @@ def _classify(cell: str) -> str | None:
 
 
 def _is_usual_name(cell: str) -> bool:
-    return len(words := split_words(cell)) <= 3 and not _NAME_WORDS.isdisjoint(words)
+    words = [word.removesuffix("s") for word in split_words(cell)]
+    return len(words) <= 3 and not _NAME_WORDS.isdisjoint(words)
 
 
 def _is_name_like(cell: str) -> bool:

@@ -22,7 +22,8 @@ from emodist.corpus.shapes import infer_shape
 from emodist.corpus.tables import Table, normalise_name, quote_names
 from emodist.errors import AmbiguityError, InputError
 
-_WEIGHTS = {"intensity", "votes"}  # bookkeeping beside scores, but the score beside a label's name
+# Beside columns of scores these are bookkeeping. Beside a label's name they may be its score.
+_WEIGHTS = {"intensity", "votes", "confidence", "total", "sum", "number"}
 
 
 def resolve_labels(table: Table) -> Layout:
@@ -102,7 +103,7 @@ def _infer_labels(table: Table, others: list[Column]) -> list[Column]:
     names = [x for x in rest if x.holds_names and not x.is_bookkeeping and x not in vectors]
     if not _are_alike(names):
         names = [x for x in names if not x.is_constant] or names
-    numeric = [x for x in rest if x.may_be_scores and x not in names]
+    numeric = [x for x in rest if x.may_be_scores and x not in names + vectors]
     scores = [x for x in numeric if not x.is_bookkeeping]
     candidates = [x for x in others if x in emotions or x in scores]
 
@@ -113,15 +114,16 @@ def _infer_labels(table: Table, others: list[Column]) -> list[Column]:
         if _are_alike(weights) and _is_full_grid(table, names[0]):
             return [*names, *weights]
         raise _ask_if_long(table, names[0], weights, f"--labels '{names[0].name}'")
+    if scores and not (emotions or names):
+        for column in (x for x in rest if x.answers and not x.is_numeric):
+            if _has_rows_by_label(table, column) and _is_full_grid(table, column):
+                raise _ask_if_long(table, column, scores, f"--rater '{column.name}'")
     if len(candidates) < 2:
         if len(names + vectors) == 1 or (_are_alike(names) and not vectors):
             return names + vectors
     elif _add_up(table, candidates):
         return candidates
     elif not (emotions or names or vectors) and _share_a_scale(candidates):
-        for column in (x for x in rest if x.answers and not x.is_numeric):
-            if _has_rows_by_label(table, column) and _is_full_grid(table, column):
-                raise _ask_if_long(table, column, candidates, f"--rater '{column.name}'")
         # A label may well be called "time" or "confidence".
         ends = _find_ends(candidates)
         on_the_scale = [x for x in numeric if x in scores or _find_ends([x]) == ends]

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from emodist.corpus.cells import (
     is_number,
     names_emotions,
     parse_numbers,
+    parse_vector,
 )
 from emodist.corpus.columns import SAMPLED_ROWS
 from emodist.corpus.emotions import is_emotion
@@ -28,7 +29,6 @@ from emodist.corpus.names import (
     split_rater,
     split_words,
 )
-from emodist.corpus.nested import decode_cell
 from emodist.corpus.tables import Table, normalise_name
 from emodist.errors import InputError
 
@@ -110,12 +110,9 @@ class Column:
     @cached_property
     def vectors(self) -> np.ndarray | None:
         """Lists of numbers, all of one length."""
-        lists = [decode_cell(x) for x in self.answers]
-        sizes = {len(x) if isinstance(x, list) else 0 for x in lists}
-        if len(sizes) != 1 or min(sizes) < 2:
-            return None
-        numeric = all(isinstance(x, int | float) for row in lists for x in row)
-        return np.array(lists, float) if numeric else None
+        lists = list(takewhile(bool, map(parse_vector, self.answers)))
+        is_regular = len(lists) == len(self.answers) and len({len(x or []) for x in lists}) == 1
+        return np.array(lists) if is_regular else None
 
     @property
     def label_and_rater(self) -> tuple[str, str]:

@@ -109,13 +109,14 @@ def _open_lines(name: str, lines: Lines) -> TableStream:
 
 
 def _open_delimited(name: str, lines: Lines, layout: Layout) -> TableStream:
-    read_rows, layout = make_row_reader(lines, name, layout)
+    read_rows, layout, notes = make_row_reader(lines, name, layout)
 
     def grid() -> Iterator[tuple[int, list[str]]]:
         for number, row in enumerate(read_rows(), 1):
             yield number, [x[1:] if x[:1] == "'" and FORMULA.match(x) else x for x in row]
 
-    return stream_from_grid(name, grid, layout)
+    table = stream_from_grid(name, grid, layout)
+    return replace(table, notes=table.notes + notes)
 
 
 def _open_parquet(source: Source) -> TableStream:

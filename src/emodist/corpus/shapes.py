@@ -1,5 +1,6 @@
 """From a table in any of its shapes to answers: a row for a text and a rater, a column a label."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -7,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from emodist.corpus.cells import Numbers, count_names, is_answer, parse_numbers
+from emodist.corpus.cells import Numbers, count_names, is_answer, parse_numbers, parse_vector
 from emodist.corpus.names import is_label_name, split_rater
-from emodist.corpus.nested import decode_cell
 from emodist.corpus.profiles import Column, name_scores
 from emodist.corpus.repeats import group_repeats
 from emodist.corpus.scores import MAX_LABELS
@@ -48,7 +48,8 @@ def infer_shape(table: Table, columns: list[Column]) -> str:
 def _infer_votes(table: Table, column: Column, votes: np.ndarray) -> str:
     # Votes for labels compete, where raters who each give a label's number agree.
     compete = votes.sum(axis=1).var() < votes.var(axis=0).sum()
-    if compete or (votes % 1).any() or votes.max() <= 1:
+    is_named = re.search("vote|count|dist|prob|score", column.name.lower())
+    if is_named or compete or (votes % 1).any() or votes.max() <= 1:
         return "votes"
     raise AmbiguityError(
         f"{table.name}: {column.name!r} has lists such as {column.answers[0]}. If each place is "
@@ -174,10 +175,12 @@ def _read_names(table: Table, columns: list[str]) -> Answers:
 
 def _read_votes(table: Table, columns: list[str]) -> Answers:
     """Lists of scores, whose labels are their places: 0, 1 and so on."""
-    lists = [decode_cell(x if is_answer(x) else "[]") for x in table.get_strings(columns[0])]
+    lists: list[Any] = [
+        parse_vector(x) if is_answer(x) and x != "[]" else [] for x in table.get_strings(columns[0])
+    ]
     size = next((len(x) for x in lists if x), 0)
     for position, votes in enumerate(lists):
-        if not isinstance(votes, list) or len(votes) not in (0, size) or not size or columns[1:]:
+        if votes is None or len(votes) not in (0, size) or not size or columns[1:]:
             raise AmbiguityError(
                 f"{table.locate(position, columns[0])}: votes must be one list of numbers in each "
                 "row, all of one length. If these are the numbers of labels, give --shape names."

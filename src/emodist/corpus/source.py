@@ -158,13 +158,16 @@ class Lines:
             first = next(blocks, b"")
             non_ascii = next((x for x in chain([first], blocks) if not x.isascii()), first)
             sample = non_ascii + file.read(_BLOCK)
-        # No code page spells UTF-8's sequences by chance, so a bad byte among them is damage.
+        # Code pages seldom spell UTF-8's sequences by chance: the Western one all but never, and no
+        # one-byte page its long ones. So a bad byte among those is damage.
         decoded = sample.decode(errors="replace")
-        if b"\0" not in sample[:1000] and (
-            2 * decoded.count("\ufffd") <= len(decoded) - len(decoded.encode("ascii", "ignore"))
-        ):
+        bad = decoded.count("\ufffd")
+        good = len(decoded) - len(decoded.encode("ascii", "ignore")) - bad
+        if good >= bad and b"\0" not in sample[:1000]:
             return "utf-8"
         guess = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_BLOCK * 3 // 2)
-        if not guess["encoding"]:
+        if not (name := guess["encoding"]):
             raise InputError(f"{self._source.name} is not text. If it is, give its --encoding.")
-        return "utf-8" if guess["encoding"] in ("ascii", "utf-8-sig") else guess["encoding"]
+        has_long_sequence = max(decoded.replace("\ufffd", ""), default="") >= "\u2000"
+        is_damaged = 10 * good > bad and ("1252" in name or ("125" in name and has_long_sequence))
+        return "utf-8" if is_damaged or name in ("ascii", "utf-8-sig") else name
