@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from emodist import InputError
+from emodist import InputError, load
+from emodist.cli.main import main
 from emodist.corpus.columns import find_text_column
 from emodist.corpus.layout import Layout
 from emodist.corpus.ratings import read_ratings
@@ -37,13 +40,18 @@ def read_texts(name, **options):
         ("feeling_column.csv", 2, "I am very sad about it"),
         ("one_bad_byte.csv", 3, "I\u2019m so happy 😀"),
         ("half_emoji.jsonl", 1, "We won the cup \ufffd"),
+        ("tweets_empty_object.jsonl", 2, BAKERY),
         ("keyed_by_id.json", 12, BAKERY),
         ("posts.csv.gz", 4, BAKERY),
     ],
 )
-def test_texts(name, count, first):
+def test_predict_scores_each_text(name, count, first, static_model, tmp_path):
     texts, _ = read_texts(name)
     assert (len(texts), texts[0]) == (count, first)
+    output = tmp_path / "out.parquet"
+    main(["predict", str(CASES / name), "--model", str(static_model), "-o", str(output)])
+    scored = pd.read_parquet(output).filter(like="p_")
+    np.testing.assert_allclose(scored, load(static_model).predict(texts), atol=1e-7)
 
 
 def test_a_damaged_letter_is_located():

@@ -75,7 +75,7 @@ def _read_parts(outputs: Outputs, scorer: Scorer) -> Iterator[_Part]:
     for target, inputs in outputs.items():
         for source, column in inputs:
             for part in source.read_parts(scorer.rows_at_once):
-                yield _Part(target, part.cells[inputs[0].source.columns], part.get_strings(column))
+                yield _Part(target, part.cells[inputs[0].source.columns], part.get_texts(column))
 
 
 def _submit_ahead(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_Part, Promise]]:
