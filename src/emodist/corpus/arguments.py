@@ -47,7 +47,7 @@ def as_texts(texts: Texts, name: str = "texts") -> list[str]:
     return cells
 
 
-def find_written(texts: list[str]) -> np.ndarray:
+def find_written(texts: Iterable[str]) -> np.ndarray:
     return np.array([bool(text.strip()) for text in texts], bool)
 
 

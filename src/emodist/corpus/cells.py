@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from emodist.corpus.emotions import canonical_emotion, is_emotion
-from emodist.corpus.layout import Layout
 from emodist.corpus.nested import decode_cell, iterate_leaves
 from emodist.corpus.scores import MAX_LABELS
 from emodist.corpus.tables import Table, as_string, normalise_name, quote_names
@@ -36,11 +35,7 @@ _cache = lru_cache(1 << 10)  # a column of ratings has few different cells
 
 def _extract_number(cell: str) -> str | None:
     """From a cell in lower case. The marks for thousands and decimals stay."""
-    plain = re.sub(
-        r"(?<=\d)[ '\u2019](?=\d{3}\b)| ?%$",
-        "",
-        cell.replace("\u2212", "-"),
-    )
+    plain = re.sub(r"(?<=\d)[ '\u2019](?=\d{3}\b)| ?%$", "", cell.replace("\u2212", "-"))
     match = _NUMBER.fullmatch(_TICKS.get(plain, plain))
     return match and next(filter(None, match.groups()))
 
@@ -68,6 +63,10 @@ def mask_digits(cell: str) -> str:
     return re.sub(r"\d+", "0", normalise_name(cell[:200]))
 
 
+def has_digit(cell: str) -> bool:
+    return "0" in mask_digits(cell)
+
+
 def is_mostly(flags: Iterable[bool], share: float = 0.5) -> bool:
     listed = list(flags)
     return sum(listed) > share * len(listed)
@@ -81,8 +80,9 @@ class Numbers(NamedTuple):
     ticked: bool  # whether they are ticks, beside which a blank is a "no"
 
 
-def parse_numbers(table: Table, columns: Sequence[str], layout: Layout) -> Numbers:
+def parse_numbers(table: Table, columns: Sequence[str]) -> Numbers:
     """All the columns have one way of writing numbers, so that one may tell how to read another."""
+    layout, missing = table.layout, table.missing_codes
     given = [table.get_values(column) for column in columns]
     # Some survey tools tick a box by repeating its name.
     strings = [
@@ -98,7 +98,6 @@ def parse_numbers(table: Table, columns: Sequence[str], layout: Layout) -> Numbe
         row, column = np.argwhere(codes == cell)[0]
         return f"{table.locate(row, columns[column])}: {cells[cell]!r}"
 
-    missing = {normalise_name(code) for code in layout.missing or []}
     scale = {
         normalise_name(x): str(n + (layout.floor or 0)) for n, x in enumerate(layout.scale or [])
     }
@@ -156,11 +155,8 @@ def _find_decimal_mark(numbers: list[str], separator: str | None) -> str | None:
         return None
     # Means of ratings, such as 1.333, lie among the whole numbers. Thousands would lie below them.
     wholes = [float(x) for x in numbers if x.isdecimal()]
-    return (
-        None
-        if points and max(wholes, default=0) > max(11, 2 * max(map(float, points)))
-        else "point"
-    )
+    lie_below = points and max(wholes, default=0) > max(11, 2 * max(map(float, points)))
+    return None if lie_below else "point"
 
 
 def _spell_with_point(number: str, decimal: str) -> str:
@@ -195,13 +191,13 @@ def names_emotions(cell: Any) -> bool:
 
 
 def count_names(
-    cells: Sequence[Any], missing: Sequence[str] = (), name: str = "It"
+    cells: Sequence[Any], missing: Iterable[str] = (), name: str = "It"
 ) -> pd.DataFrame:
     """How often each cell names each label. `[]` is a row of zeros, and no answer one of NaN."""
     codes, distinct = pd.factorize(np.array([as_string(cell) for cell in cells], object))
     if any(re.fullmatch(r"\s*-?\d*\.\d+\s*", cell) for cell in distinct):
         raise InputError(f"{name} is one score, and a mix needs two or more.")
-    skipped = _NO_ANSWER | set(map(normalise_name, missing))
+    skipped = _NO_ANSWER.union(missing)
     lists = [split_names(cell) for cell in distinct]
     whole = {label for labels in lists for label in labels}
 

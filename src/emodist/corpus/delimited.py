@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice, product
+from itertools import islice
 from typing import Any
 
 from emodist.batches import batch_in_order
-from emodist.corpus.cells import count_words, is_mostly, is_number, mask_digits
+from emodist.corpus.cells import count_words, has_digit, is_mostly, is_number, mask_digits
 from emodist.corpus.emotions import is_emotion
 from emodist.corpus.header import count_known_names
 from emodist.corpus.layout import NONE, Layout
-from emodist.errors import AmbiguityError, InputError
+from emodist.errors import AmbiguityError
 
 SEPARATORS = {"tab": "\t", ";": ";", ",": ",", "|": "|", NONE: "\x1f"}
 _SAMPLED_LINES, _SAMPLED_ROWS = 10_000, 200
@@ -57,7 +57,7 @@ def make_row_reader(
     lines: Iterable[str], name: str, layout: Layout
 ) -> tuple[Callable[[], Iterator[list[str]]], Layout, list[str]]:
     """Every row, blank ones too, under the first quoting that holds to the end; and any notes."""
-    top, fault = next(batch_in_order(lines, _SAMPLED_LINES, len)), None
+    top, faults = next(batch_in_order(lines, _SAMPLED_LINES, len)), []
     dialects = _list_dialects(layout.separator or NONE, layout.quotes)
     for dialect in sorted(dialects, key=partial(_score_dialect, top), reverse=True):
         rows, read, last_line = partial(csv.reader, lines, strict=True, **dialect), 0, 0
@@ -75,16 +75,16 @@ def make_row_reader(
                     )
             return rows, replace(layout, quotes=NONE) if "quoting" in dialect else layout, notes
         except _StrayQuotesError:
-            fault = fault or AmbiguityError(
+            faults.append(
                 f"{name}, row {read + 1}: the lines between two quotation marks look like rows of "
                 "their own. If they are, give --quotes none. If they are one text, --quotes double."
             )
         except csv.Error as error:
-            fault = fault or AmbiguityError(
+            faults.append(
                 f"{name}, row {read + 1}: a quotation mark is out of place ({error}). "
                 "If this file's quotation marks are all part of its texts, give --quotes none."
             )
-    raise fault or InputError(f"{name} cannot be read.")
+    raise AmbiguityError(faults[0])
 
 
 def _list_dialects(separator: str, quotes: str | None) -> list[Dialect]:
@@ -92,7 +92,7 @@ def _list_dialects(separator: str, quotes: str | None) -> list[Dialect]:
     bare: list[Dialect] = [{"quoting": csv.QUOTE_NONE}]
     may_be_bare = not quotes and separator in ("tab", NONE)  # no cell of these needs quotes
     quotings = bare if quotes == NONE else quoted + bare * may_be_bare
-    return [{"delimiter": x} | quoting for x, quoting in product(SEPARATORS[separator], quotings)]
+    return [{"delimiter": SEPARATORS[separator]} | quoting for quoting in quotings]
 
 
 def _score_dialect(lines: list[str], dialect: Dialect) -> tuple[float, int]:
@@ -121,9 +121,7 @@ def _is_header(row: list[str], layout: Layout) -> bool:
 
 def _has_typed_column(rows: list[list[str]]) -> bool:
     def is_typed(cell: str) -> bool:
-        return count_words(cell) < 2 and (
-            is_number(cell) or "0" in mask_digits(cell) or is_emotion(cell)
-        )
+        return count_words(cell) < 2 and (is_number(cell) or has_digit(cell) or is_emotion(cell))
 
     body = [row for row in rows[len(rows) > 1 :] if len(row) > 1]
     return any(is_mostly(map(is_typed, column), 0.8) for column in zip(*body, strict=False))
@@ -138,6 +136,6 @@ def _swallows_rows(row: list[str], separator: str) -> bool:
         return all(count_words("".join(line)) for line in lines)
     return any(
         all(map(is_emotion, column))
-        or (len({*map(mask_digits, column)}) == 1 and "0" in mask_digits(column[0]))
+        or (len({*map(mask_digits, column)}) == 1 and has_digit(column[0]))
         for column in zip(*lines, strict=True)
     )

@@ -7,10 +7,17 @@ from itertools import accumulate, zip_longest
 from statistics import mode
 from typing import NamedTuple
 
-from emodist.corpus.cells import count_words, is_answer, is_mostly, is_number, mask_digits
+from emodist.corpus.cells import (
+    count_words,
+    has_digit,
+    is_answer,
+    is_mostly,
+    is_number,
+    mask_digits,
+)
 from emodist.corpus.emotions import is_emotion
 from emodist.corpus.layout import NONE, Layout
-from emodist.corpus.names import LABEL_NAMES, TEXT_NAMES, split_words
+from emodist.corpus.names import LABEL_NAMES, TEXT_NAMES, split_name
 from emodist.corpus.nested import decode_cell
 from emodist.corpus.tables import normalise_name
 from emodist.errors import AmbiguityError, InputError
@@ -147,7 +154,7 @@ class _Sample:
         has_gaps = any(x and not y.strip() for x, (_, y) in zip(always_filled, pairs, strict=False))
         if has_gaps and any(y.strip() and not x.strip() for x, y in pairs):
             return "sentence" not in self._kinds[n] or not row.alike  # it names the unnamed
-        echoes = any(x.strip() and split_words(x) == split_words(y) for x, y in pairs)
+        echoes = any(x.strip() and split_name(x) == split_name(y) for x, y in pairs)
         asks = any(count_words(x) > 3 or "?" in x for x in row.unlike)
         differs = has_gaps or echoes or asks or len({*row.unlike}) > 1
         return bool(row.unlike) and not row.alike and differs
@@ -196,13 +203,13 @@ def _classify(cell: str) -> str | None:
         return "number"
     if len(cell) < 40 and is_emotion(cell):
         return "emotion"
-    if words < 3 and "0" in mask_digits(cell):
+    if words < 3 and has_digit(cell):
         return "code"  # an id or a date
     return "sentence" if words > 3 else "words"
 
 
 def _is_usual_name(cell: str) -> bool:
-    words = [word.removesuffix("s") for word in split_words(cell)]
+    words = [word.removesuffix("s") for word in split_name(cell)]
     return len(words) <= 3 and not _NAME_WORDS.isdisjoint(words)
 
 

@@ -13,8 +13,8 @@ from emodist.corpus.cells import (
 from emodist.corpus.layout import NONE, Layout, join_names
 from emodist.corpus.names import (
     is_rater_name,
+    split_name,
     split_rater,
-    split_words,
 )
 from emodist.corpus.profiles import Column
 from emodist.corpus.repeats import group_repeats
@@ -51,7 +51,7 @@ def list_unused_columns(table: Table) -> list[str]:
     """Those that could be ratings, for all that their cells show, and are not read."""
 
     def could_be_ratings(column: Column) -> bool:
-        if not column.answers or column.counts_rows or split_words(column.name)[-1:] == ["id"]:
+        if not column.answers or column.counts_rows or split_name(column.name)[-1:] == ["id"]:
             return False
         return (
             column.is_numeric
@@ -109,7 +109,7 @@ def _infer_labels(table: Table, others: list[Column]) -> list[Column]:
 
     if len(emotions) > 1 and not scores:
         return emotions
-    weights = scores or [x for x in numeric if _WEIGHTS.intersection(split_words(x.name))]
+    weights = scores or [x for x in numeric if _WEIGHTS.intersection(split_name(x.name))]
     if len(names) == 1 and len(emotions) < 2 and weights and _has_rows_by_label(table, names[0]):
         if _are_alike(weights) and _is_full_grid(table, names[0]):
             return [*names, *weights]
@@ -172,7 +172,7 @@ def _is_full_grid(table: Table, names: Column) -> bool:
 def _add_up(table: Table, columns: list[Column]) -> bool:
     """As percentages do. Empty columns, in a sheet that is yet to be rated, do too."""
     with suppress(InputError):
-        values = parse_numbers(table, [x.name for x in columns], table.layout).values
+        values = parse_numbers(table, [x.name for x in columns]).values
         totals = np.nansum(values[~np.isnan(values).all(axis=1)], axis=1)
         return not len(totals) or bool(len(totals) > 2 and np.ptp(totals) <= 0.03 * totals.max())
     return False

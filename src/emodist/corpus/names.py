@@ -24,7 +24,7 @@ _BOOKKEEPING = set(
 _NEGATIONS = {"not", "no", "non", "never", "without", "t", "un"}
 
 
-def split_words(name: str) -> list[str]:
+def split_name(name: str) -> list[str]:
     """`WorkerId2` is worker, id and 2."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
@@ -35,13 +35,13 @@ def is_text_name(name: str) -> bool:
 
 def is_label_name(name: str) -> bool:
     """Also `emotion2`, `second label` and `Answer.emotion.label`."""
-    words = [word for word in split_words(name) if not word.isdecimal()]
+    words = [word for word in split_name(name) if not word.isdecimal()]
     return 0 < len(words) <= 3 and words[-1] in LABEL_NAMES
 
 
 def is_rater_name(name: str) -> bool:
     """A `user_id` is a text's author, unless it is inside an answer."""
-    words = " ".join(split_words(name.rpartition(".")[2]))
+    words = " ".join(split_name(name.rpartition(".")[2]))
     return bool(_RATER_COLUMN.fullmatch(words)) or ("." in name and words == "user id")
 
 
@@ -53,7 +53,7 @@ def is_bookkeeping(name: str) -> bool:
 
 def split_rater(name: str) -> tuple[str, str]:
     """`joy_r1` is `joy` and `r1`. Most names have no rater."""
-    words = " ".join(split_words(name))
+    words = " ".join(split_name(name))
     rater = _ONE_RATER.search(words)
     return (
         (normalise_name(words.replace(rater[0], "")), rater[0].replace(" ", ""))
@@ -67,7 +67,7 @@ def find_emotion_word(name: str) -> str | None:
     """The one emotion that a name or a question is about: `How much did you feel? [Joy]`."""
     # A grid's question may list all its emotions, and then comes the item.
     for part in re.split(r"\[| - |: |\.(?=\w)", name)[-1], name:
-        words = split_words(part)
+        words = split_name(part)
         emotions = {word for word in words if word != "none" and is_emotion(word)}
         if len(emotions) == 1:
             before = words[: words.index(emotion := emotions.pop())][-3:]

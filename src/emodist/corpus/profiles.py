@@ -26,8 +26,8 @@ from emodist.corpus.names import (
     find_emotion_word,
     is_bookkeeping,
     is_label_name,
+    split_name,
     split_rater,
-    split_words,
 )
 from emodist.corpus.tables import Table, normalise_name
 from emodist.errors import InputError
@@ -45,7 +45,7 @@ class Column:
     @cached_property
     def answers(self) -> list[str]:
         """The first that are filled in: a few rated rows may lie anywhere in a large pile."""
-        missing = set(map(normalise_name, self._table.layout.missing or []))
+        missing = self._table.missing_codes
         cells = filter(is_answer, self._table.get_strings(self.name))
         known = (x for x in cells if not missing or normalise_name(x) not in missing)
         return list(islice(known, SAMPLED_ROWS))
@@ -62,7 +62,7 @@ class Column:
             sample = replace(
                 self._table, cells=pd.DataFrame({self.name: self.answers}, dtype=object)
             )
-            values = parse_numbers(sample, [self.name], self._table.layout).values
+            values = parse_numbers(sample, [self.name]).values
             return values[~np.isnan(values)]
         return np.array([])
 
@@ -96,7 +96,7 @@ class Column:
     @property
     def frame(self) -> set[str]:
         """The words around the emotion."""
-        return set(split_words(self.wording)) - {self.emotion}
+        return set(split_name(self.wording)) - {self.emotion}
 
     @cached_property
     def holds_names(self) -> bool:
@@ -134,7 +134,7 @@ def name_scores(table: Table, names: list[str], by_rater: bool) -> list[tuple[st
 
     def name_label(column: Column) -> str:
         # A question, or one of a family of names, is known by its emotion, as the prior knows it.
-        is_question = column.wording != column.name or len(split_words(column.name)) > 2
+        is_question = column.wording != column.name or len(split_name(column.name)) > 2
         renamed = (is_question or column.rates_an_emotion) and not is_emotion(column.name)
         if column.emotion and repeats[column.emotion] == 1 and renamed:
             return column.emotion

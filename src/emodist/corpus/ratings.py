@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from emodist.corpus.arguments import find_written
 from emodist.corpus.layout import NONE, Layout
 from emodist.corpus.reading import WITH_SHEETS, read_table
 from emodist.corpus.repeats import group_repeats
@@ -81,7 +82,7 @@ class _File:
     def __init__(self, table: Table) -> None:
         self.table, self.layout, self.answers = table, table.layout, read_answers(table)
         self.texts = np.array(table.get_strings(table.layout.text or ""), object)
-        self.written = np.array([bool(text.strip()) for text in self.texts])
+        self.written = find_written(self.texts)
         self.rows, self._raters = np.nonzero((self.answers.given & self.written).T)
 
     def pick(self, cube: np.ndarray, labels: list[str]) -> np.ndarray:

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from emodist.corpus.arguments import find_written
 from emodist.corpus.cells import count_words, is_mostly, names_emotions
 from emodist.corpus.columns import SAMPLED_ROWS, find_text_column, list_leaves
 from emodist.corpus.emotions import is_emotion
@@ -130,12 +131,11 @@ def _find_answer_lists(table: Table) -> str | None:
 def _leave_out_rejected(table: Table) -> None:
     """By a column in which a labelling tool keeps its verdict, unless `--where` is about it."""
     layout = table.layout
-    settled = [split_condition(x)[0] for x in layout.where or []] + (layout.labels or [])
+    chosen_by = [split_condition(x)[0] for x in layout.where or []]
+    settled = set(map(normalise_name, chosen_by + (layout.labels or [])))
     for column in table.cells.columns:
         cells = table.get_strings(column)
-        if len(distinct := set(cells)) > 10 or normalise_name(column) in map(
-            normalise_name, settled
-        ):
+        if len(distinct := set(cells)) > 10 or normalise_name(column) in settled:
             continue
         verdicts = set(map(normalise_name, distinct))
         known = (normalise_name(x) in _REJECTED | _ACCEPTED for x in cells if x)
@@ -152,7 +152,7 @@ def _fill_texts_down(table: Table) -> None:
     """Where a text stands once over its raters or labels, as merged cells are saved in CSV."""
     text = table.layout.text or ""
     texts = pd.Series(table.get_strings(text), dtype=object)
-    written = np.array([bool(x.strip()) for x in texts])
+    written = find_written(texts)
     if not written[0] or written.sum() < 2 or written.mean() > 0.6:
         return
     for column in table.cells.columns.drop(text):
@@ -165,14 +165,15 @@ def _fill_texts_down(table: Table) -> None:
 
 
 def _require_no_summary(table: Table) -> None:
+    if table.layout.ceiling is not None or table.layout.shape == "names":
+        return
     texts = table.get_strings(text := table.layout.text or "")
-    if table.layout.ceiling is None and is_mostly(count_words(x) > 2 for x in texts[:100]):
-        for position in range(max(0, len(texts) - 4), len(texts)):
-            if table.layout.shape != "names" and _SUMMARY.fullmatch(
-                normalise_name(texts[position])
-            ):
-                raise AmbiguityError(
-                    f"{table.locate(position, text)}: {texts[position]!r} looks like a summary of "
-                    f"the other rows. To leave it out, give --where '{text}!={texts[position]}'. "
-                    "If it is a text, give the top of the scale with --ceiling."
-                )
+    if not is_mostly(count_words(x) > 2 for x in texts[:100]):
+        return
+    for position in range(max(0, len(texts) - 4), len(texts)):
+        if _SUMMARY.fullmatch(normalise_name(texts[position])):
+            raise AmbiguityError(
+                f"{table.locate(position, text)}: {texts[position]!r} looks like a summary of "
+                f"the other rows. To leave it out, give --where '{text}!={texts[position]}'. "
+                "If it is a text, give the top of the scale with --ceiling."
+            )

@@ -104,7 +104,7 @@ def _read_scores(table: Table, columns: list[str], pairs: list[tuple[str, str]])
     if len(set(pairs)) < len(pairs):
         twice = next(label for label, rater in pairs if pairs.count((label, rater)) > 1)
         raise InputError(f"{table.name} has the label {twice!r} twice.")
-    numbers = parse_numbers(table, columns, table.layout)
+    numbers = parse_numbers(table, columns)
     labels, raters = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
 
     def spread(cells: np.ndarray, otherwise: Any) -> np.ndarray:
@@ -135,7 +135,7 @@ def _read_long(table: Table, columns: list[str]) -> Answers:
     labels = [x for x in dict.fromkeys(named) if is_answer(x) or x == "none"]
     if len(labels) > MAX_LABELS:
         raise InputError(f"{table.name}: {names!r} has over {MAX_LABELS} labels, the limit.")
-    numbers = parse_numbers(table, scored, table.layout)
+    numbers = parse_numbers(table, scored)
     own, values = named[:, None] == np.array(labels, object), numbers.values.T[..., None]
     scores, implied = np.where(own, values, np.nan), np.zeros((len(scored), *own.shape), bool)
     if numbers.ticked or _is_sparse(table, numbers):  # a label that a rater never scores is none
@@ -161,7 +161,7 @@ def _read_names(table: Table, columns: list[str]) -> Answers:
     counts: dict[str, pd.DataFrame] = {}
     for column in columns:
         cells, name = table.get_strings(column), f"{table.name}: {column!r}"
-        named = count_names(cells, table.layout.missing or [], name)
+        named = count_names(cells, table.missing_codes, name)
         rater = split_rater(column)[1] or column * (len(columns) > 1 and not is_label_name(column))
         counts[rater] = counts[rater].add(named, fill_value=0) if rater in counts else named
     labels = sorted({label for named in counts.values() for label in named.columns})

@@ -43,6 +43,10 @@ class Table(_About):
     name: str
     cells: pd.DataFrame  # indexed by the row's number in the file
 
+    @property
+    def missing_codes(self) -> set[str]:
+        return set(map(normalise_name, self.layout.missing or []))
+
     def find_column(self, wanted: str) -> str:
         """The column of that name or description, in any case and spacing; or a path into one."""
         names, plain = list(self.cells.columns), normalise_name(wanted)

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from emodist.batches import batch_in_order
-from emodist.corpus.arguments import Scores, Texts, as_texts
+from emodist.corpus.arguments import Scores, Texts, as_texts, find_written
 from emodist.corpus.emotions import canonical_emotion
 from emodist.corpus.scores import MAX_LABELS
 from emodist.corpus.tables import as_string, normalise_name
@@ -179,7 +179,7 @@ class Rewriter(Estimator, Storable):
         return texts, self._check_readable(texts)
 
     def _check_readable(self, texts: list[str]) -> np.ndarray:
-        return np.array([bool(text.strip()) for text in texts], bool)
+        return find_written(texts)
 
     def _has_mix(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))
