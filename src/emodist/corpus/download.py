@@ -1,6 +1,8 @@
 """Checksummed files, from the folder in `EMODIST_DATA` or else from the web."""
 
+import io
 import os
+import tarfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -20,14 +22,19 @@ def find_local_copy(name: str, sha256: str) -> Path | None:
 
 
 def fetch_files(corpus: str, checksums: Mapping[str, str], url: str) -> list[Path]:
-    """Where each of a corpus's files lies on this machine. Downloads are kept in a user cache."""
+    """Where each of a corpus's files lies on this machine. Downloads are kept in a user cache.
+
+    `url` is their folder's. One within a tar archive is written `archive#folder`.
+    """
 
     def download(name: str) -> Path:
         cache = pooch.os_cache("emodist") / corpus
         address = f"{url.rstrip('/')}/{name}"
+        how = {"downloader": _download_member if "#" in url else None}
         try:
-            return Path(pooch.retrieve(address, checksums[name], Path(name).name, cache))
-        except (OSError, ValueError) as error:  # requests' errors; a wrong checksum
+            return Path(pooch.retrieve(address, checksums[name], Path(name).name, cache, **how))
+        # requests' errors; a wrong checksum; a member that is missing; a damaged archive
+        except (OSError, ValueError, KeyError, tarfile.TarError) as error:
             files = "".join(f"  {corpus}/{name}\n" for name in checksums)
             raise InputError(
                 f"Cannot download {address}: {error}\n\n"
@@ -40,3 +47,11 @@ def fetch_files(corpus: str, checksums: Mapping[str, str], url: str) -> list[Pat
         find_local_copy(f"{corpus}/{name}", sha) or download(name)
         for name, sha in checksums.items()
     ]
+
+
+def _download_member(address: str, target: str, _: object) -> None:
+    url, member = address.split("#")
+    pooch.HTTPDownloader()(url, packed := io.BytesIO(), None)
+    packed.seek(0)
+    with tarfile.open(fileobj=packed) as archive:
+        Path(target).write_bytes((archive.extractfile(member) or io.BytesIO()).read())

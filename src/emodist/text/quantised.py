@@ -126,7 +126,9 @@ class QuantisedEncoder(ChunkingEncoder):
             weights.pop("embeddings.position_ids", None)  # not a weight
             record.check_weights("encoder", hash_weights(weights.items()))
             self._tokenizer = read_tokenizer(folder)
-            self._prepare(weights, arrays, json.loads((folder / "config.json").read_bytes()))
+            config = json.loads((folder / "config.json").read_bytes())
+            config["num_hidden_layers"] = record.config.layers or config["num_hidden_layers"]
+            self._prepare(weights, arrays, config)
 
     def _prepare(self, weights: dict[str, np.ndarray], arrays: Arrays, config: Any) -> None:
         for layer, update in compute_lora_updates(arrays):

@@ -24,6 +24,7 @@ class EncoderConfig(NamedTuple):
     pool_prompt: bool | None = None  # whether the prompt's tokens are pooled with the text's
     unit: bool | None = None  # whether a vector is normalised
     window: int | None = None  # tokens
+    layers: int | None = None  # how many of a BERT's are run, from the lowest
 
 
 class Record(NamedTuple):

@@ -67,7 +67,7 @@ class SentenceEncoder(ChunkingEncoder):
             if config.prompt is None:
                 config = config._replace(prompt=self._find_prompt(folder, fingerprint))
             self._configure(config)
-            self.record = Record(name, commit, fingerprint, self._get_config())
+            self.record = Record(name, commit, fingerprint, self._get_config(config.layers))
             self.encode([PROBE_TEXT])  # so that a model that cannot run is refused here
         with reporting_gpu_memory():
             self.model.to(where)
@@ -110,6 +110,8 @@ class SentenceEncoder(ChunkingEncoder):
             model.tokenizer.no_truncation()
         elif config.window:
             model.max_seq_length = config.window
+        if config.layers:
+            del model[0].auto_model.encoder.layer[config.layers :]
         self.window = None if self._is_static else model.max_seq_length
         for place, module in enumerate(model):
             if config.pooling and isinstance(module, Pooling):
@@ -120,9 +122,9 @@ class SentenceEncoder(ChunkingEncoder):
         elif config.unit is False and isinstance(model[-1], Normalize):
             del model[-1]
 
-    def _get_config(self) -> EncoderConfig:
+    def _get_config(self, layers: int | None) -> EncoderConfig:
         unit = isinstance(self.model[-1], Normalize)
-        config = EncoderConfig(self.prompt, unit=unit, window=self.window)
+        config = EncoderConfig(self.prompt, unit=unit, window=self.window, layers=layers)
         for module in self.model:
             if isinstance(module, Pooling):
                 modes = "+".join(np.atleast_1d(module.pooling_mode))
