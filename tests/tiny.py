@@ -97,7 +97,7 @@ def static_prior(encoder):
 
 def calibrated_prior(encoder, texts):
     from emodist.text.torch_encoder import SentenceEncoder
-    from emodist.transfer.build.training import calibrate
+    from emodist.transfer.build.calibration import calibrate
 
     exact, rng = SentenceEncoder(encoder), np.random.RandomState(0)
     adapter = {

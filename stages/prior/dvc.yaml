@@ -1,70 +1,86 @@
 # A plain `dvc repro` leaves this pipeline alone. `make priors` runs it, and copies what it makes
 # into the package.
 stages:
-  corpora:
+  rows:
     wdir: ../..
-    cmd: python -m emodist.stages.prior fetch_corpora
+    cmd: python -m emodist.stages.prior make_rows
     params:
       - stages/prior/params.yaml:
-          - urls
+          - seed
     deps:
-      - data/sources/stages/prior/fetch_corpora
+      - data/sources/stages/prior/make_rows
+      - stages/prior/sources.yaml
+      - stages/prior/model_labelled/ratings.csv
+      - stages/prior/model_labelled/made_up.yaml
     outs:
       - data/prior/rows.parquet
 
-  train:
-    foreach: ${presets}
-    do:
-      wdir: ../..
-      cmd: python -m emodist.stages.prior train_preset ${key}
-      params:
-        - stages/prior/params.yaml:
-            - train
-            - presets.${key}
-      deps:
-        - data/sources/stages/prior/train_preset
-        - data/prior/rows.parquet
-      outs:
-        - data/prior/${key}.safetensors
-
-  ship:
-    foreach: ${presets}
-    do:
-      wdir: ../..
-      cmd: python -m emodist.stages.prior ship_preset ${key}
-      params:
-        - stages/prior/params.yaml:
-            - ship.strength.${key}
-            - ship.calibration_rows
-      deps:
-        - data/sources/stages/prior/ship_preset
-        - data/prior/rows.parquet
-        - data/prior/${key}.safetensors
-      outs:
-        - data/prior/shipped/${key}.safetensors
+  train_large:
+    wdir: ../..
+    cmd: python -m emodist.stages.prior train_large
+    params:
+      - stages/prior/params.yaml:
+          - seed
+          - presets.large
+    deps:
+      - data/sources/stages/prior/train_large
+      - data/prior/rows.parquet
+    outs:
+      - data/prior/large.safetensors
 
   teach:
     wdir: ../..
-    cmd: python -m emodist.stages.prior embed_with_teacher
+    cmd: python -m emodist.stages.prior teach
     params:
       - stages/prior/params.yaml:
           - teach
     deps:
-      - data/sources/stages/prior/embed_with_teacher
+      - data/sources/stages/prior/teach
       - data/prior/rows.parquet
-      - data/prior/shipped/small.safetensors
+      - data/prior/large.safetensors
     outs:
-      - data/prior/teacher.safetensors
+      - data/prior/teacher.npz
 
-  distil:
+  train:
+    foreach: [small, multilingual]
+    do:
+      wdir: ../..
+      cmd: python -m emodist.stages.prior train_student ${item}
+      params:
+        - stages/prior/params.yaml:
+            - seed
+            - presets.${item}
+      deps:
+        - data/sources/stages/prior/train_student
+        - data/prior/rows.parquet
+        - data/prior/teacher.npz
+      outs:
+        - data/prior/${item}.safetensors
+
+  teach_fast:
     wdir: ../..
-    cmd: python -m emodist.stages.prior distil_fast_preset
+    cmd: python -m emodist.stages.prior teach_fast
     params:
       - stages/prior/params.yaml:
-          - distil
+          - seed
+          - teach_fast
     deps:
-      - data/sources/stages/prior/distil_fast_preset
-      - data/prior/teacher.safetensors
-      - data/prior/shipped/small.safetensors
+      - data/sources/stages/prior/teach_fast
+      - data/prior/rows.parquet
+      - data/prior/small.safetensors
     outs:
-      - data/prior/shipped/fast.safetensors
+      - data/prior/teacher_of_fast.npz
+
+  train_fast:
+    wdir: ../..
+    cmd: python -m emodist.stages.prior train_fast
+    params:
+      - stages/prior/params.yaml:
+          - seed
+          - train_fast
+    deps:
+      - data/sources/stages/prior/train_fast
+      - data/prior/teacher_of_fast.npz
+      - data/prior/small.safetensors
+    outs:
+      - data/prior/fast.safetensors

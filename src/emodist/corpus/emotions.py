@@ -4,6 +4,12 @@ import re
 import unicodedata
 
 BASIC_EMOTIONS = ["anger", "disgust", "fear", "joy", "sadness", "surprise"]
+FINER_EMOTIONS = (
+    "admiration amusement annoyance anticipation approval awe boredom calm caring confusion "
+    "contempt curiosity desire disappointment disapproval embarrassment envy excitement gratitude "
+    "grief guilt loneliness love nervousness nostalgia optimism pessimism pride realization relief "
+    "remorse shame trust"
+).split()
 
 # An emotion that stands under two is halved between them.
 FAMILIES = {
@@ -36,12 +42,10 @@ _SYNONYMS = {
     "optimism": "hope hopeful optimistic",
 }
 _EMOTION_OF_SYNONYM = {word: name for name, words in _SYNONYMS.items() for word in words.split()}
-_OTHER_EMOTIONS = set(
-    "admiration anticipation approval awe boredom calm compassion confusion contempt contentment "
-    "curiosity desire disappointment disapproval embarrassment envy gratitude grief guilt hate "
-    "interest jealousy loneliness negative nostalgia pessimism positive pride realization regret "
-    "relief remorse shame trust".split()
-)
+_OTHER_EMOTIONS = {
+    *FINER_EMOTIONS,
+    *"compassion contentment hate interest jealousy negative positive regret".split(),
+}
 _FILLER_WORDS = {
     "p",
     "n",

@@ -1,122 +1,136 @@
 """The stages of stages/prior/dvc.yaml, which rebuild the priors that the package ships."""
 
-from safetensors.numpy import load_file, save_file
+from pathlib import Path
+from typing import Any
+
 from tqdm import tqdm
 
-from emodist.settings import Count, Flag, LearningRate, PositiveCount, Seed, Weight
+from emodist.corpus.download import fetch_files
+from emodist.settings import Count, LearningRate, PositiveCount, Seed
 from emodist.stages.artifacts import Artifacts
-from emodist.stages.params import Address, Section, Text, run_stage
+from emodist.stages.params import Section, Text, parse_yaml, run_stage
 from emodist.text.encoding import load_tokenizer
-from emodist.text.lora import scale_lora
+from emodist.text.record import EncoderConfig
 from emodist.text.static import hash_vocabulary
 from emodist.text.torch_encoder import SentenceEncoder
-from emodist.transfer.backbone import Backbone
-from emodist.transfer.build.corpora import CREDITS, read_corpora
-from emodist.transfer.build.distillation import TeacherOutputs, distil, run_teacher
-from emodist.transfer.build.training import calibrate, train_prior
+from emodist.transfer.backbone import open_prior_encoder
+from emodist.transfer.build import static_embeddings, training
+from emodist.transfer.build.calibration import calibrate
+from emodist.transfer.build.corpora import read_corpora
+from emodist.transfer.build.ratings import look_up_ratings
+from emodist.transfer.build.rows import KEYS, assemble_rows, draw_rows
+from emodist.transfer.build.teacher import Teacher, summarise_teacher
 from emodist.transfer.prior import Prior
 
-_DATA = Artifacts("prior")
+_DATA, _INPUTS = Artifacts("prior"), Path("stages/prior")
+_CALIBRATION_ROWS = 12  # of each part
 
-
-class Train(Section):
-    rank: PositiveCount
-    batch_size: PositiveCount
-    learning_rate: LearningRate
-    seed: Seed
-
-
-class Ship(Section):
-    strength: dict[Text, Weight]
-    calibration_rows: PositiveCount
-
-
-class Teach(Section):
-    rows: dict[Text, PositiveCount]
-    variants: Count
-    seed: Seed
-
-
-class Distil(Section):
-    width: PositiveCount
-    epochs: PositiveCount
-    learning_rate: LearningRate
-    seed: Seed
+Rows = dict[Text, PositiveCount]
 
 
 class Preset(Section):
     encoder: Text
     revision: Text
-    english_only: Flag
-    frozen_layers: Count | None = None
-    rows: dict[Text, PositiveCount]
+    layers: PositiveCount
+    frozen_layers: Count
+    rank: PositiveCount
+    epochs: PositiveCount
+    batch_size: PositiveCount
+    learning_rate: LearningRate
+    rows: Rows
+
+
+class Teach(Section):
+    width: PositiveCount
+    rows: Rows
+
+
+class TeachFast(Section):
+    rows: Rows
+    variants: Count
+
+
+class TrainFast(Section):
+    width: PositiveCount
+    epochs: PositiveCount
+    learning_rate: LearningRate
 
 
 class PriorParams(Section):
-    urls: dict[Text, Address]
-    train: Train
-    ship: Ship
-    teach: Teach
-    distil: Distil
+    seed: Seed
     presets: dict[Text, Preset]
+    teach: Teach
+    teach_fast: TeachFast
+    train_fast: TrainFast
 
 
-def fetch_corpora(params: PriorParams) -> None:
-    _DATA.save_table("rows", read_corpora(params.urls))
+def make_rows(params: PriorParams) -> None:
+    files: dict[str, Path] = {}
+    for source in _read_input("sources.yaml"):
+        corpus, checksums = source["corpus"], source["files"]
+        paths = fetch_files(corpus, checksums, source["url"])
+        files |= {f"{corpus}/{name}": path for name, path in zip(checksums, paths, strict=True)}
+    corpora, made_up = read_corpora(files), _read_input("model_labelled/made_up.yaml")
+    ratings = look_up_ratings(corpora["text"], _INPUTS / "model_labelled/ratings.csv")
+    _DATA.save_table("rows", assemble_rows(corpora, ratings, made_up, params.seed))
 
 
-def train_preset(params: PriorParams, name: str) -> None:
-    preset, rows = params.presets[name], _DATA.load_table("rows")
-    encoder = SentenceEncoder(preset.encoder, preset.revision)
-    metadata = preset.model_dump(exclude_none=True)
-    metadata |= {"fingerprint": encoder.fingerprint(), "credits": list(CREDITS.values())}
-    settings = dict(params.train) | {"frozen_layers": preset.frozen_layers or 0}
-    with tqdm(desc=name, total=sum(preset.rows.values()), unit="row", mininterval=5) as bar:
-        arrays, heads = train_prior(
-            encoder, rows, counts=preset.rows, **settings, progress=bar.update
-        )
-    _save_prior(name, Prior(arrays, metadata | {"name": name, "heads": heads}))
+def train_large(params: PriorParams) -> None:
+    _train("large", params.presets["large"], None, params.seed)
 
 
-def ship_preset(params: PriorParams, name: str) -> None:
-    """Scale the LoRA update down, which generalises better, and calibrate for 8 bits."""
-    trained, strength = _load_prior(name), params.ship.strength[name]
-    metadata, arrays = trained.metadata, scale_lora(trained.arrays, strength)
-
-    rows = _DATA.load_table("rows")
-    corpora = rows[rows["corpus"].isin(metadata["rows"])].groupby("corpus")
-    texts = corpora.sample(params.ship.calibration_rows, random_state=0)["text"].tolist()
-    encoder = SentenceEncoder(metadata["encoder"], metadata["revision"])
-    encoder.merge_lora(arrays)
-    calibration, preprocessing = calibrate(encoder, texts)
-    metadata = metadata | {"strength": strength, "reading": preprocessing}
-    _save_prior(f"shipped/{name}", Prior(arrays | calibration, metadata))
+def teach(params: PriorParams) -> None:
+    rows, prior = _DATA.load_table("rows"), _load_prior("large")
+    drawn = draw_rows(rows, params.teach.rows)
+    embeddings = open_prior_encoder(prior).encode(rows["text"][drawn].tolist())
+    teacher = summarise_teacher(prior, embeddings, drawn, params.teach.width)
+    _DATA.save_arrays("teacher", **teacher._asdict())
 
 
-def embed_with_teacher(params: PriorParams) -> None:
-    """The `small` preset's embeddings, for the `fast` one to learn from."""
-    settings, rows, prior = params.teach, _DATA.load_table("rows"), _load_prior("shipped/small")
-    teacher = Backbone(prior.metadata["encoder"], prior, None, "cpu")
-    tokenizer = load_tokenizer(teacher.name, prior.metadata["revision"])
-    texts = [
-        text
-        for corpus, count in settings.rows.items()
-        for text in rows["text"][rows["corpus"] == corpus].sample(count, random_state=0)
-    ]
-    outputs = run_teacher(teacher.embed, tokenizer, texts, settings.variants, settings.seed)
-    with _DATA.write("teacher.safetensors") as partial:
-        save_file(outputs._asdict(), partial)
+def train_student(params: PriorParams, name: str) -> None:
+    _train(name, params.presets[name], Teacher(**_DATA.load_arrays("teacher")), params.seed)
 
 
-def distil_fast_preset(params: PriorParams) -> None:
-    teacher = _load_prior("shipped/small")
-    outputs = TeacherOutputs(**load_file(_DATA.folder / "teacher.safetensors"))
-    arrays = distil(outputs, teacher, **dict(params.distil))
-    inherited = "encoder", "revision", "english_only", "heads", "credits"
-    metadata = {key: teacher.metadata[key] for key in inherited}
+def teach_fast(params: PriorParams) -> None:
+    settings, rows, prior = params.teach_fast, _DATA.load_table("rows"), _load_prior("small")
+    encoder = open_prior_encoder(prior)
+    outputs = static_embeddings.embed_texts_and_tokens(
+        lambda texts: prior.project(encoder.encode(texts)),
+        load_tokenizer(prior.metadata["encoder"], prior.metadata["revision"]),
+        rows["text"][draw_rows(rows, settings.rows)].tolist(),
+        settings.variants,
+        params.seed,
+    )
+    _DATA.save_arrays("teacher_of_fast", **outputs._asdict())
+
+
+def train_fast(params: PriorParams) -> None:
+    teacher = _load_prior("small")
+    outputs = static_embeddings.TeacherOutputs(**_DATA.load_arrays("teacher_of_fast"))
+    arrays = static_embeddings.distil(outputs, teacher, **dict(params.train_fast), seed=params.seed)
+    metadata = {key: teacher.metadata[key] for key in ("encoder", "revision", "heads")}
     fingerprint = hash_vocabulary(load_tokenizer(metadata["encoder"], metadata["revision"]))
-    metadata |= {"name": "fast", "fingerprint": fingerprint}
-    _save_prior("shipped/fast", Prior(arrays, metadata))
+    _save_prior("fast", Prior(arrays, metadata | {"fingerprint": fingerprint}))
+
+
+def _train(name: str, preset: Preset, teacher: Teacher | None, seed: int) -> None:
+    rows, config = _DATA.load_table("rows"), EncoderConfig(prompt="", layers=preset.layers)
+    encoder = SentenceEncoder(preset.encoder, preset.revision, config=config)
+    drawn = draw_rows(rows, preset.rows)
+    settings = preset.model_dump(exclude={"encoder", "revision", "layers", "rows"})
+    with tqdm(desc=name, total=preset.epochs * len(drawn), unit="row", mininterval=10) as bar:
+        arrays = training.train_prior(
+            encoder, rows, drawn, teacher, **settings, seed=seed, progress=bar.update
+        )
+    sample = draw_rows(rows, dict.fromkeys(preset.rows, _CALIBRATION_ROWS))
+    inputs, reading = calibrate(encoder, rows["text"][sample].tolist())
+    metadata = {"encoder": preset.encoder, "revision": preset.revision, "reading": reading}
+    metadata |= {"fingerprint": encoder.fingerprint(), "heads": [*rows.columns.drop(KEYS)]}
+    _save_prior(name, Prior(arrays | inputs, metadata))
+
+
+def _read_input(name: str) -> Any:
+    return parse_yaml((_INPUTS / name).read_bytes())
 
 
 def _load_prior(name: str) -> Prior:
@@ -130,11 +144,12 @@ def _save_prior(name: str, prior: Prior) -> None:
 
 if __name__ == "__main__":
     run_stage(
-        fetch_corpora,
-        train_preset,
-        ship_preset,
-        embed_with_teacher,
-        distil_fast_preset,
+        make_rows,
+        train_large,
+        teach,
+        train_student,
+        teach_fast,
+        train_fast,
         schema=PriorParams,
         path="stages/prior/params.yaml",
     )

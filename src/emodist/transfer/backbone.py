@@ -10,6 +10,7 @@ from emodist.batches import apply_to_distinct
 from emodist.errors import InputError
 from emodist.files import resolve_location
 from emodist.hardware import is_cpu
+from emodist.text.cleaning import CLEANING_VERSION, clean_text
 from emodist.text.language import ForeignTextCounter, is_foreign
 from emodist.text.record import (
     FLOAT_TOLERANCE,
@@ -30,8 +31,15 @@ class Encoder(Protocol):
 class Backbone:
     """The encoder is loaded when it is first needed, and must then agree with the record."""
 
-    def __init__(self, name: str, prior: Prior | None, record: Record | None, device: str) -> None:
-        self.name, self.prior, self._device = name, prior, device
+    def __init__(
+        self,
+        name: str,
+        prior: Prior | None,
+        record: Record | None,
+        device: str,
+        cleaning: int | None = CLEANING_VERSION,  # None in a model of format 1 or 2
+    ) -> None:
+        self.name, self.prior, self._device, self._cleaning = name, prior, device, cleaning
         self._record = (record or (_read_record(prior) if prior else Record(name))).move_to(name)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -50,7 +58,7 @@ class Backbone:
         """What a saved model records of its encoder."""
         if self._record.output is None:
             self.embed([PROBE_TEXT])  # loading it completes the record
-        return self._record.export()
+        return self._record.export() | {"cleaning": self._cleaning}
 
     @classmethod
     def restore(
@@ -62,7 +70,7 @@ class Backbone:
                 _read_record(prior).move_to(known.name)._replace(fingerprint=record["fingerprint"])
             )
         name = cls.from_name(new_place, device).name if new_place else known.name
-        return cls(name, prior, known, device)
+        return cls(name, prior, known, device, record.get("cleaning"))
 
     @property
     def is_static(self) -> bool:
@@ -70,7 +78,9 @@ class Backbone:
 
     def embed(self, texts: list[str]) -> np.ndarray:
         require_short(texts)
-        return apply_to_distinct(self._encoder.encode, texts)
+        texts = [*map(clean_text, texts)] if self._cleaning else texts
+        pooled = apply_to_distinct(self._encoder.encode, texts)
+        return self.prior.project(pooled) if self.prior else pooled
 
     def is_readable(self, texts: list[str]) -> np.ndarray:
         """Which texts are not blank, and are in a language that the encoder knows."""
@@ -97,6 +107,10 @@ def require_short(texts: list[str]) -> None:
             f"The text that starts {longest[:40]!r} has {len(longest):,} characters; "
             f"the limit is {MAX_CHARACTERS:,}."
         )
+
+
+def open_prior_encoder(prior: Prior) -> Encoder:
+    return _load_encoder(_read_record(prior), prior, "auto")[0]
 
 
 def _read_record(prior: Prior) -> Record:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -36,6 +36,21 @@ class Prior:
     def write(self, path: Path) -> None:
         save_file(self.arrays, path, {"about": json.dumps(self.metadata)})
 
+    @cached_property
+    def emotions(self) -> dict[str, int]:
+        """The head that rates each emotion. A prior of format 1 or 2 has GoEmotions' alone."""
+        heads = {name: column for column, name in enumerate(self.metadata["heads"])}
+
+        def find(prefix: str) -> dict[str, int]:
+            return {x.removeprefix(prefix): heads[x] for x in heads if x.startswith(prefix)}
+
+        ticked = {x: head for x, head in find("goemotions:").items() if x not in BASIC_EMOTIONS}
+        return find("rated:") or ticked
+
+    def project(self, pooled: np.ndarray) -> np.ndarray:
+        """The encoder's vectors as embeddings. A student's are mapped into its teacher's space."""
+        return pooled @ self.arrays["projection"].T if "projection" in self.arrays else pooled
+
     def apply_heads(self, embeddings: np.ndarray) -> np.ndarray:
         """A column for each of `metadata["heads"]`, from 0 to 1. The first six sum to 1."""
         logits = embeddings @ self.arrays["weights"].T.astype(np.float64) + self.arrays["bias"]
@@ -60,13 +75,15 @@ class PriorFeatures(NamedTuple):
         count = len(embeddings)
         if not prior:
             return cls(embeddings.astype(float), np.zeros((count, len(labels), 2)), np.ones(count))
-        outputs, heads = prior.apply_heads(embeddings), prior.metadata["heads"]
+        outputs = prior.apply_heads(embeddings)
         features = np.hstack([embeddings, np.sqrt(outputs)])
-        logits = _match_labels_to_heads(labels, heads, outputs)
-        return cls(features, logits, outputs[:, heads.index("intensity")])
+        logits = _match_labels_to_heads(labels, prior.emotions, outputs)
+        return cls(features, logits, outputs[:, prior.metadata["heads"].index("intensity")])
 
 
-def _match_labels_to_heads(labels: list[str], heads: list[str], outputs: np.ndarray) -> np.ndarray:
+def _match_labels_to_heads(
+    labels: list[str], heads: dict[str, int], outputs: np.ndarray
+) -> np.ndarray:
     """Two pretrained logits for each of a user's labels, going by its name.
 
     The first is from its family among the six emotions, the second from a head for that very
@@ -77,6 +94,6 @@ def _match_labels_to_heads(labels: list[str], heads: list[str], outputs: np.ndar
         if families := [i for i, x in enumerate(BASIC_EMOTIONS) if name in FAMILIES[x].split()]:
             share = outputs[:, families].mean(axis=1)
             logits[:, column, 0] = np.log(len(BASIC_EMOTIONS) * share + 1e-3)
-        if name not in BASIC_EMOTIONS and f"goemotions:{name}" in heads:
-            logits[:, column, 1] = np.log(outputs[:, heads.index(f"goemotions:{name}")] + 1e-4)
+        if name in heads:
+            logits[:, column, 1] = np.log(outputs[:, heads[name]] + 1e-4)
     return logits

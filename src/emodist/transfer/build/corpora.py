@@ -1,75 +1,83 @@
-"""The corpora that the prior learns from, as one table with a column for each of its heads."""
+"""The public corpora that the priors learn from, with the labels that people gave them."""
 
+import gzip
+from collections.abc import Mapping
+from pathlib import Path
+
+import emoji
 import pandas as pd
 
-from emodist.corpus.download import fetch_files
-from emodist.corpus.emotions import BASIC_EMOTIONS, FAMILIES
-
-CREDITS = {
-    "goemotions": "GoEmotions: Demszky et al. 2020 and their raters (Apache-2.0)",
-    "goodnewseveryone": "GoodNewsEveryone: Bostan, Kim & Klinger 2020 and their raters (CC BY 4.0)",
-    "brighter": "BRIGHTER, training files: Muhammad et al. 2025 and their raters (CC BY 4.0)",
-}
-_CHECKSUMS = {
-    "goemotions": {
-        "labels.txt": "45c3ef86782d2a4d7fedcd6d8c111aa0d0e94720689bd164fac94fefb4495a89",
-        "train.tsv": "1c254a142be5c00e80d819b9ae1bbd36d94b2eeb8f4b1271846508d57e57d9c5",
-    },
-    "goodnewseveryone": {
-        "gne-release-v1.0.tsv": "7dda5c3bb0ae2a8979d649f23ebccbed11231413ededc26724f8a71f8c138953",
-    },
-    "brighter": {
-        "train/eng.csv": "7e7b967bfd96304e74498db28278c4ed343a58fb6f40cd03c6b2df1bedc8bc54",
-        "train/esp.csv": "3d0d55c5afb5dff90cc581a4280d024d6c8b1bcea314cabf00923250e19f617d",
-    },
+CREDITS = [
+    "GoEmotions: Demszky et al. 2020 and their raters (Apache-2.0)",
+    "GoodNewsEveryone: Bostan, Kim & Klinger 2020 and their raters (CC BY 4.0)",
+    "XED: Öhman et al. 2020 and their raters (CC BY 4.0)",
+    "VADER: Hutto & Gilbert 2014 and their raters (MIT)",
+    "Texts alone: CrowdFlower 2016 (public domain), Chakraborty et al. 2016 (MIT), and "
+    "BANKING77: Casanueva et al. 2020 (CC BY 4.0)",
+    "Graded ratings of some of these texts, and made-up sentences: model-labelled",
+]
+_XED_LABELS = "anger anticipation disgust fear joy sadness surprise trust neutral".split()
+_VADER_PARTS = {
+    "tweets": "tweets",
+    "nytEditorialSnippets": "editorials",
+    "amazonReviewSnippets": "reviews",
+    "movieReviewSnippets": "reviews",
 }
 
 
-def read_corpora(urls: dict[str, str]) -> pd.DataFrame:
-    """`corpus`, `text`, and targets from 0 to 1, which are NaN where a corpus has none."""
-    files = {
-        name: fetch_files(name, checksums, urls[name]) for name, checksums in _CHECKSUMS.items()
+def read_corpora(files: Mapping[str, Path]) -> pd.DataFrame:
+    """`part`, `text`, and a column for each head: from 0 to 1, or NaN where it was not asked.
+
+    A part is a kind of text. `files` is by `corpus/name`.
+    """
+    names = files["goemotions/labels.txt"].read_text().split()
+    comments = pd.read_csv(files["goemotions/train.tsv"], sep="\t", header=None, dtype=str)
+    ticks = _read_ticks(comments[1], dict(enumerate(names))).add_prefix("goemotions:")
+    tables = [ticks.assign(part="comments", text=comments[0])]
+
+    news = pd.read_csv(files["goodnewseveryone/gne-release-v1.0.tsv"], sep="\t")
+    ticks = news["dominant_emotion"].str.get_dummies().add_prefix("news:")
+    tables.append(ticks.assign(part="headlines", text=news["headline"]))
+
+    for name, path in files.items():
+        if name.startswith("xed/"):
+            lines = _read_tabs(path, ["ticks", "text"] if "neu_" in name else ["text", "ticks"])
+            ticks = _read_ticks(lines["ticks"], dict(enumerate(_XED_LABELS, 1))).add_prefix("xed:")
+            part = "translated_subtitles" if "Projections" in name else "subtitles"
+            tables.append(ticks.assign(part=part, text=lines["text"]))
+        elif name.startswith("clickbait/"):
+            titles = gzip.decompress(path.read_bytes()).decode().split("\n")
+            part = "headlines" if "non_" in name else "clickbait"
+            tables.append(pd.DataFrame({"part": part, "text": titles}))
+
+    rated = [
+        _read_tabs(files[f"vader/{name}_GroundTruth.txt"], ["id", "mean", "text"]).assign(part=part)
+        for name, part in _VADER_PARTS.items()
+    ]
+    words = _read_tabs(files["vader/vader_lexicon.txt"], ["text", "mean", "spread", "ratings"])
+    for table in *rated, words.assign(part="words"):
+        tables.append(table[["part", "text"]].assign(valence=table["mean"].astype(float) / 8 + 0.5))
+
+    usual = emoji.STATUS["fully_qualified"]
+    unlabelled = {
+        "tweets": pd.read_csv(files["crowdflower/text_emotion.csv"])["content"],
+        "questions": pd.read_csv(files["banking77/train.csv"])["text"],
+        "emoji": [x for x, about in emoji.EMOJI_DATA.items() if about["status"] == usual],
     }
+    tables += [pd.DataFrame({"part": part, "text": texts}) for part, texts in unlabelled.items()]
+    rows = pd.concat(tables, ignore_index=True)
+    rows["text"] = rows["text"].str.strip()
+    return rows[rows["text"].str.len() > 0].drop_duplicates("text", ignore_index=True)
 
-    names, train = files["goemotions"]
-    comments = pd.read_csv(train, sep="\t", header=None, dtype=str)
-    ticked = comments[1].str.get_dummies(",")
-    ticked = ticked.rename(columns={str(i): x for i, x in enumerate(names.read_text().split())})
-    emotions = ticked.drop(columns="neutral")
-    parts = {"goemotions": _make_targets(comments[0], emotions, 1, {"goemotions": ticked})}
 
-    news = pd.read_csv(files["goodnewseveryone"][0], sep="\t")
-    dominant = news["dominant_emotion"].str.get_dummies()
-    other, reader = (
-        news[column].str.get_dummies().reindex(columns=dominant.columns, fill_value=0)
-        for column in ("other_emotions", "reader_emotions")
-    )
-    # Readers report annoyance as often at joyful headlines as at angry ones: it says nothing.
-    other["annoyance"] = reader["annoyance"] = 0
-    emotions = dominant + (other + reader) / 2
-    reader = reader.drop(columns="annoyance")
-    parts["goodnewseveryone"] = _make_targets(
-        news["headline"], emotions, 2, {"news": dominant, "reader": reader}
+def _read_tabs(path: Path, columns: list[str]) -> pd.DataFrame:
+    """Quotes are part of the text. A few lines have a tab too many, and are left out."""
+    return pd.read_csv(
+        path, sep="\t", names=columns, quoting=3, dtype=str, na_filter=False, on_bad_lines="skip"
     )
 
-    for name, file in zip(["brighter", "brighter_spanish"], files["brighter"], strict=True):
-        posts = pd.read_csv(file, keep_default_na=False)
-        ratings = posts.drop(columns=["id", "text"])
-        parts[name] = _make_targets(posts["text"], ratings, 3, {"brighter": ratings / 3})
-    return pd.concat(parts, names=["corpus"]).reset_index("corpus").reset_index(drop=True)
 
-
-def _make_targets(
-    texts: pd.Series, emotions: pd.DataFrame, full_intensity: float, heads: dict[str, pd.DataFrame]
-) -> pd.DataFrame:
-    """A row whose `emotions` add up to `full_intensity` has the highest intensity."""
-    members = {
-        x: [float(fine in FAMILIES[x].split()) for fine in emotions.columns] for x in BASIC_EMOTIONS
-    }
-    families = pd.DataFrame(members, emotions.columns)
-    six = emotions @ families.div(families.sum(axis=1), axis=0)
-    six = six.div(six.sum(axis=1), axis=0).fillna(0)  # a row without emotion has no mix
-    six.loc[:, ~families.any()] = float("nan")  # English BRIGHTER did not ask about disgust
-    targets = [table.add_prefix(f"{group}:") for group, table in {"six": six, **heads}.items()]
-    intensity = (emotions.sum(axis=1) / full_intensity).clip(upper=1).rename("intensity")
-    return pd.concat([texts.rename("text"), *targets, intensity], axis=1)
+def _read_ticks(lists: pd.Series, names: Mapping[int, str]) -> pd.DataFrame:
+    """From the likes of `1, 7`, a column of 0 and 1 for each name."""
+    ticks = lists.str.replace(" ", "").str.get_dummies(",")
+    return pd.DataFrame({name: ticks.get(str(number), 0) for number, name in names.items()})

@@ -1,8 +1,6 @@
-"""Train a prior by multi-task LoRA fine-tuning of an encoder, and calibrate it for 8 bits."""
+"""Train a prior: multi-task LoRA fine-tuning of an encoder, on labels and a teacher's outputs."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -15,68 +13,66 @@ from emodist.hardware import reporting_gpu_memory
 from emodist.schedules import learning_rate_factor
 from emodist.text.lora import attach_lora, export_lora
 from emodist.text.torch_encoder import SentenceEncoder
+from emodist.transfer.build.rows import KEYS
+from emodist.transfer.build.teacher import Teacher
 
-_MAX_TOKENS = 64
-_BASIC_HEADS = [f"six:{emotion}" for emotion in BASIC_EMOTIONS]
+_MAX_TOKENS = 48
+_SIX = len(BASIC_EMOTIONS)
+_SPREAD = 8  # the length of a standardised embedding, which sets how fast the heads learn
 
-
-def _draw_batches(
-    rows: pd.DataFrame, lengths: np.ndarray, counts: Mapping[str, int], size: int, seed: int
-) -> list[np.ndarray]:
-    """Row numbers. A batch is of one corpus and of like lengths; rare emotions are drawn first."""
-    rng, batches = np.random.default_rng(seed), []
-    for corpus, count in counts.items():
-        of_corpus = np.flatnonzero(rows["corpus"] == corpus)
-        mixes = rows.iloc[of_corpus][_BASIC_HEADS].fillna(0).to_numpy()
-        mixes = np.column_stack([mixes, ~mixes.any(axis=1)])
-        odds = mixes @ (mixes.sum(axis=0) + 1) ** -1.0
-        for done in range(0, count, len(of_corpus)):
-            drawn = rng.choice(
-                of_corpus, min(len(of_corpus), count - done), replace=False, p=odds / odds.sum()
-            )
-            drawn = drawn[np.argsort(lengths[drawn] + rng.random(len(drawn)))]
-            batches += np.array_split(drawn, -(-len(drawn) // size))
-    return [batches[i] for i in rng.permutation(len(batches))]
+# Each term's weight in the loss, where the six emotions' cross-entropy has 1. People's labels are
+# single ticks, far noisier than a graded rating; but only they say what people call neutral.
+_HEAD_WEIGHTS = {"rated": 0.5, "intensity": 1.0, "valence": 1.0, "goemotions:neutral": 0.6}
+_TICK_WEIGHT = 0.15
+_EMBEDDING_WEIGHT = 1.0
+_INVARIANCE_WEIGHT = 3.0
 
 
 @reporting_gpu_memory()
 def train_prior(
     encoder: SentenceEncoder,
     rows: pd.DataFrame,
+    drawn: np.ndarray,
+    teacher: Teacher | None,
     *,
-    counts: Mapping[str, int],
+    epochs: int,
     rank: int,
+    frozen_layers: int,
     batch_size: int,
     learning_rate: float,
     seed: int,
-    frozen_layers: int = 0,
     progress: Callable[[int], object] = lambda rows: None,
-) -> tuple[dict[str, np.ndarray], list[str]]:
-    """The prior's arrays and the names of its heads. `encoder` is left with the LoRA update in it.
+) -> dict[str, np.ndarray]:
+    """The LoRA update, and the `weights` and `bias` of a head for each target in `rows`.
 
-    `counts` says how many rows of each corpus are seen, repeats included. The lowest
-    `frozen_layers` get no update, and so need no backward pass.
+    An epoch is of the rows that are `drawn`. A `teacher` fills in the ratings that they lack, and a
+    `projection` of the embedding learns to give its own; the heads then read that. The lowest
+    `frozen_layers` get no update, and so need no backward pass. `encoder` keeps the update.
     """
     torch.manual_seed(seed)
-    heads = [*_BASIC_HEADS, *sorted(rows.columns.drop(["corpus", "text", *_BASIC_HEADS]))]
-    model, prompt, six = encoder.model, encoder.prompt, len(_BASIC_HEADS)
-    device = model.device
-    ids = model.tokenizer(
-        [prompt + x for x in rows["text"]], truncation=True, max_length=_MAX_TOKENS
+    model, device, heads = encoder.model, encoder.model.device, rows.columns.drop(KEYS)
+    texts = rows["text"].iloc[drawn].tolist()
+    ids = model.tokenizer(texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"]
+    sets = _number_sets(rows["variant_of"].to_numpy()[drawn])
+    rng, lengths = np.random.default_rng(seed), np.array([len(x) for x in ids])
+    batches = [b for _ in range(epochs) for b in _make_batches(sets, lengths, batch_size, rng)]
+    targets, taught = (
+        torch.tensor(x[drawn], device=device) for x in _merge_targets(rows[heads], teacher)
     )
-    lengths = np.array([len(binary_losses) for binary_losses in ids["input_ids"]])
-    batches = _draw_batches(rows, lengths, counts, batch_size, seed)
-    targets = torch.tensor(rows[heads].to_numpy(np.float32), device=device)
+    weights = [
+        _HEAD_WEIGHTS.get(x, _HEAD_WEIGHTS.get(x.split(":")[0], _TICK_WEIGHT)) for x in heads
+    ]
+    head_weights = torch.tensor(weights, device=device)
+    invariant = torch.tensor(heads.str.match("six:|intensity"), device=device)
 
     def embed(batch: np.ndarray) -> Tensor:
-        tokens = model.tokenizer.pad({name: [ids[name][i] for i in batch] for name in ids})
-        inputs = {name: torch.tensor(x, device=device) for name, x in tokens.items()}
-        return model(inputs)["sentence_embedding"]
+        tokens = model.tokenizer.pad({"input_ids": [ids[i] for i in batch]}, return_tensors="pt")
+        return model(dict(tokens.to(device)))["sentence_embedding"]
 
-    # Dropout stays off: no row is seen more than twice, and it is slow on a CPU.
+    # Dropout stays off: a row is seen only a few times, and it is slow on a CPU.
     model.eval().requires_grad_(False)
     sample = torch.cat([embed(batch) for batch in batches[:16]])
-    centre, spread = sample.mean(0), sample.var(0).sum().sqrt() / 8
+    centre, scale = sample.mean(0), _SPREAD / sample.var(0).sum().sqrt()
 
     layers = {
         name: layer
@@ -85,68 +81,82 @@ def train_prior(
         and name.startswith("encoder.layer.")
         and int(name.split(".")[2]) >= frozen_layers
     }
-    loras = nn.ModuleList(attach_lora(layer, rank) for layer in layers.values()).to(device)
-    output = nn.Linear(len(centre), len(heads), device=device)
+    loras = [attach_lora(layer, rank) for layer in layers.values()]
+    width = taught.shape[1] or len(centre)
+    project = nn.Linear(len(centre), width, bias=False) if teacher else nn.Identity()
+    output = nn.Linear(width, len(heads))
+    learned = [*nn.ModuleList([*loras, project, output]).to(device).parameters()]
     with torch.no_grad():
         output.weight.zero_()
-        output.bias.copy_(targets.nanmean(0).logit(1e-3))[:six] = 0
-    # A corpus's base rates are a fixed offset, so the shared head does not learn them.
-    corpus_bias = torch.zeros(len(rows), six, device=device)
-    for corpus in counts:
-        seen = np.concatenate([b for b in batches if rows["corpus"].iloc[b[0]] == corpus])
-        of_corpus = torch.tensor((rows["corpus"] == corpus).to_numpy(), device=device)
-        corpus_bias[of_corpus] = targets[seen, :six].mean(0).log().nan_to_num(-30)
+        output.bias.copy_(targets.nanmean(0).nan_to_num().logit(1e-3))
 
-    learned = [*loras.parameters(), *output.parameters()]
     optimiser = torch.optim.AdamW(learned, learning_rate, betas=(0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: learning_rate_factor(step, len(batches))
     )
     for batch in batches:
-        embeddings, wanted = (embed(batch) - centre) / spread, targets[batch]
-        logits, known, wanted = output(embeddings), ~wanted.isnan(), wanted.nan_to_num()
-        binary_losses = functional.binary_cross_entropy_with_logits(
-            logits, wanted, known, reduction="none"
-        )
-        loss = functional.cross_entropy(logits[:, :six] + corpus_bias[batch], wanted[:, :six])
-        loss = loss + binary_losses[:, six:].sum(1).mean() / 2
+        embeddings = project((embed(batch) - centre) * scale)
+        logits = output(embeddings)
+        loss = _label_loss(logits, targets[batch], head_weights)
+        loss += _INVARIANCE_WEIGHT * _spread_within_sets(logits[:, invariant], sets[batch])
+        if teacher:
+            errors = (embeddings / _SPREAD - taught[batch].nan_to_num()) * ~taught[batch].isnan()
+            loss += _EMBEDDING_WEIGHT * errors.square().sum()
         optimiser.zero_grad()
-        loss.backward()
+        (loss / batch_size).backward()
         nn.utils.clip_grad_norm_(learned, 2.0)
         optimiser.step()
         schedule.step()
         progress(len(batch))
 
-    weights = output.weight / spread
-    arrays = {"weights": weights, "bias": output.bias - weights @ centre}
-    lora = export_lora(dict(zip(layers, loras, strict=True)))  # type: ignore[arg-type]
-    return {name: x.detach().cpu().numpy() for name, x in arrays.items()} | lora, heads
+    # The centre and the scale go into the heads, which then read the encoder's own embedding.
+    arrays = {"weights": output.weight * scale, "bias": output(project(-centre * scale))}
+    if isinstance(project, nn.Linear):
+        arrays["projection"] = project.weight
+    lora = export_lora(dict(zip(layers, loras, strict=True)))
+    return {name: x.detach().cpu().numpy() for name, x in arrays.items()} | lora
 
 
-def calibrate(
-    encoder: SentenceEncoder, texts: list[str]
-) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """What `QuantisedEncoder` needs: each layer's input statistics, and the preprocessing."""
-    seen: dict[str, list[torch.Tensor]] = defaultdict(list)
+def _number_sets(variant_of: np.ndarray) -> np.ndarray:
+    """From 0. A set that is drawn twice has two numbers."""
+    return np.cumsum(np.diff(variant_of, prepend=variant_of[0]) != 0)
 
-    def watch(name: str, layer: torch.nn.Module) -> Any:
-        def record(_: object, inputs: tuple[torch.Tensor]) -> None:
-            tokens = inputs[0].flatten(0, 1)
-            seen[name].append(torch.stack([tokens.mean(0), tokens.abs().amax(0)]))
 
-        return layer.register_forward_pre_hook(record)
+def _make_batches(
+    sets: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Positions of rows of like lengths, so that little is padding. A set's rows stay together."""
+    mean_lengths = np.bincount(sets, lengths) / np.bincount(sets)
+    order = np.argsort((mean_lengths.round() + rng.random(len(mean_lengths)))[sets], kind="stable")
+    starts = np.flatnonzero(np.diff(sets[order], prepend=-1))
+    cuts = starts[np.flatnonzero(np.diff(starts // size)) + 1]
+    batches = np.split(order, cuts)
+    return [batches[i] for i in rng.permutation(len(batches))]
 
-    hooks = [
-        watch(name, layer)
-        for name, layer in encoder.model[0].auto_model.encoder.named_modules(prefix="encoder")
-        if isinstance(layer, torch.nn.Linear) and not name.endswith((".key", ".value"))  # as query
-    ]
-    lengths = [np.linalg.norm(encoder.encode([text])) for text in texts]  # alone: no padding
-    for hook in hooks:
-        hook.remove()
-    arrays = {}
-    for name, parts in seen.items():
-        means, maxima = torch.stack(parts, dim=1)
-        arrays[f"inputs/{name}"] = torch.stack([means.mean(0), maxima.amax(0)]).half().cpu().numpy()
-    unit = bool(np.allclose(lengths, 1, atol=1e-3))
-    return arrays, {"window": encoder.window, "prompt": encoder.prompt, "unit": unit}
+
+def _merge_targets(labels: pd.DataFrame, teacher: Teacher | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's targets for the heads and for the embedding, with NaN where it has none."""
+    targets = labels.to_numpy(np.float32, copy=True)
+    if not teacher:
+        return targets, np.empty((len(targets), 0), np.float32)
+    # Of people's labels a student sees more than its teacher did.
+    lacking = np.isnan(targets[teacher.rows]) & labels.columns.str.match("six:|rated:|intensity")
+    targets[teacher.rows] = np.where(lacking, teacher.outputs, targets[teacher.rows])
+    embeddings = np.full((len(targets), teacher.embeddings.shape[1]), np.nan, np.float32)
+    embeddings[teacher.rows] = teacher.embeddings
+    return targets, embeddings
+
+
+def _label_loss(logits: Tensor, targets: Tensor, head_weights: Tensor) -> Tensor:
+    """Cross-entropy, summed over the rows: of the six emotions' mix, and of each other head."""
+    weights, targets = head_weights * ~targets.isnan(), targets.nan_to_num()
+    mix = functional.cross_entropy(logits[:, :_SIX], targets[:, :_SIX], reduction="sum")
+    return mix + functional.binary_cross_entropy_with_logits(
+        logits[:, _SIX:], targets[:, _SIX:], weights[:, _SIX:], reduction="sum"
+    )
+
+
+def _spread_within_sets(logits: Tensor, sets: np.ndarray) -> Tensor:
+    """Counterfactual logit pairing (Garg et al. 2019): the squared distances to each set's mean."""
+    same = logits.new_tensor(sets[:, None] == sets)
+    return (logits - same @ logits / same.sum(1, keepdim=True)).square().mean(1).sum()
