@@ -65,6 +65,11 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
 
     labels_: list[str]
 
+    @property
+    def neutral_below(self) -> float:
+        """The intensity below which a text's `dominant` is `none`."""
+        return 0
+
     @accept_x_and_y
     def fit(
         self,
@@ -194,7 +199,32 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
 
         index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
         numbers = np.column_stack(self.predict_details(texts))
-        return tabulate_predictions(self.labels_, numbers, index)
+        return tabulate_predictions(self.labels_, numbers, index, self.neutral_below)
+
+    def explain(self, texts: Texts) -> "pd.DataFrame":
+        """Measure what each word adds to each label's prediction, by leaving it out.
+
+        Parameters
+        ----------
+        texts : list, Series or one-column DataFrame of str
+
+        Returns
+        -------
+        DataFrame
+            A row a word: `row`, the text's position; `start` and `end`, the word's place in the
+            text; `word`; and `effect_<label>` for each label.
+
+        Examples
+        --------
+        >>> from emodist import EmotionModel
+        >>> words = EmotionModel.pretrained().explain(["The storm terrified us"])
+        >>> words.loc[words["effect_fear"].idxmax(), "word"]
+        'terrified'
+        """
+        from emodist.text.occlusion import explain_words  # it imports pandas
+
+        self._require_fitted()
+        return explain_words(self, as_texts(texts))
 
     def transform(self, X: Texts) -> np.ndarray:
         """`predict`, as features for the next step of a scikit-learn `Pipeline`."""

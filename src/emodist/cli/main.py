@@ -206,6 +206,13 @@ def make_parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "file", metavar="FILE", help="a table, lines of text, a folder of tables, or - for stdin"
     )
+    predict.add_argument(
+        "--labels",
+        dest="emotions",  # not columns of the file
+        type=_split_names,
+        metavar="A,B,C",
+        help="without a model: the emotions to score, such as worry,hope,pride",
+    )
     predict.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to score on")
     predict.add_argument("-o", "--output", **_OUTPUT)
 
@@ -231,6 +238,15 @@ def make_parser() -> argparse.ArgumentParser:
     count = _parse_as(int, Annotated[int, whole_number(1, 1000)])
     suggest.add_argument("-n", type=count, default=20, help="20 by default")
     suggest.add_argument("-o", "--output", **_OUTPUT)
+
+    explain = command(
+        "explain",
+        "show which words lead to each text's prediction",
+        "posts.csv --model model -o words.html",
+        *["--model", *_TABLE_OPTIONS, "--encoder", "--vectors", "--device", "--raw"],
+    )
+    explain.add_argument("file", metavar="FILE", help="a table, lines of text, or - for stdin")
+    explain.add_argument("-o", "--output", **_OUTPUT | {"help": f".html, {_OUTPUT['help']}"})
 
     init = command(
         "init",

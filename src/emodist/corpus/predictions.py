@@ -9,11 +9,12 @@ def name_added_columns(labels: list[str]) -> list[str]:
 
 
 def tabulate_predictions(
-    labels: list[str], numbers: np.ndarray, index: pd.Index | None
+    labels: list[str], numbers: np.ndarray, index: pd.Index | None, neutral_below: float
 ) -> pd.DataFrame:
     """From rows of a mix, its intensity and its uncertainty. A mix of zeros leaves a row empty."""
     mix, scored = numbers[:, :-2], numbers[:, :-2].any(axis=1)
     *shares, intensity, uncertainty = np.where(scored, numbers.round(8).T, np.nan)
-    dominant = np.where(scored, np.array(labels, object)[mix.argmax(axis=1)], None)
+    strongest = np.where(intensity < neutral_below, -1, mix.argmax(axis=1))
+    dominant = np.where(scored, np.array([*labels, "none"], object)[strongest], None)
     columns = [*shares, dominant, intensity, uncertainty]
     return pd.DataFrame(dict(zip(name_added_columns(labels), columns, strict=True)), index)

@@ -27,7 +27,7 @@ def _hash_text(text: str) -> bytes:
 
 class Scorer:
     def __init__(self, model: Estimator) -> None:
-        self._model, self.labels = model, model.labels_
+        self._model, self.labels, self.neutral_below = model, model.labels_, model.neutral_below
         # Some seconds of work: what an interruption loses, and enough to fill the batches.
         slow = isinstance(model, EmotionModel) and not model.backbone_.is_static
         self.rows_at_once = 1 << 11 if slow else 1 << 14

@@ -50,11 +50,11 @@ def score_inputs(outputs: Outputs, scorer: Scorer, workers: Workers, raw: bool) 
         numbers = promise()
         foreign.count(part.texts, numbers[:, :-2].sum(axis=1) > 0)
         bar.update(len(numbers))
-        return _add_scores(part.cells, numbers, labels)
+        return _add_scores(part.cells, numbers, scorer)
 
     def preview(target: Path | None) -> Iterator[pd.DataFrame]:
         for _, cells, _ in _read_parts({target: outputs[target]}, scorer):
-            yield _add_scores(cells, np.ones((len(cells), len(labels) + 2)), labels)
+            yield _add_scores(cells, np.ones((len(cells), len(labels) + 2)), scorer)
 
     with tqdm(
         desc="Scoring", total=_count_rows(outputs), unit="row", delay=2, mininterval=1
@@ -88,8 +88,8 @@ def _submit_ahead(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_P
     yield from waiting
 
 
-def _add_scores(cells: pd.DataFrame, numbers: np.ndarray, labels: list[str]) -> pd.DataFrame:
-    added = tabulate_predictions(labels, numbers, cells.index)
+def _add_scores(cells: pd.DataFrame, numbers: np.ndarray, scorer: Scorer) -> pd.DataFrame:
+    added = tabulate_predictions(scorer.labels, numbers, cells.index, scorer.neutral_below)
     return pd.concat(
         [cells.rename(columns=rename_clashing_columns(cells.columns, added.columns)), added], axis=1
     )

@@ -17,7 +17,7 @@ from emodist.hardware import reporting_gpu_memory
 from emodist.settings import Device, check_setting, check_settings
 from emodist.storage.format_1 import check_format_1
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.safetensors")
 _OUR_FILE = re.compile(rf"{_ARRAYS.pattern}|\..*\.partial")
 

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import entr, rel_entr, softmax
 from sklearn.linear_model import RidgeCV
 
-from emodist.corpus.emotions import BASIC_EMOTIONS
+from emodist.corpus.emotions import BASIC_EMOTIONS, canonical_emotion
+from emodist.errors import InputError
 from emodist.estimator import Details
 from emodist.transfer import settings
 from emodist.transfer.active_learning import predict_variances, update_covariance
@@ -25,16 +26,31 @@ class EmotionHead(NamedTuple):
     intensity: np.ndarray  # the linear map to the residual of the prior's intensity
     covariance: np.ndarray  # of such a map's weights: what the labelled rows leave unknown
     error_scale: np.ndarray  # from `_estimate_error` to KL divergence
+    # A model of format 1 or 2 has neither of these.
+    neutral_below: np.ndarray = np.array(0.0)  # a text with less intensity has no emotion
+    intensity_cap: np.ndarray = np.array(np.inf)  # times the prior's highest rating of any label
 
     @classmethod
-    def from_prior(cls, prior: Prior) -> Self:
-        """Zero-shot: the prior's own answer, for the six emotions."""
-        zero, labels = np.zeros(sum(prior.arrays["weights"].shape)), len(BASIC_EMOTIONS)
-        trust = np.array([settings.ZERO_SHOT_SHARPNESS, 0])
-        regression = SoftmaxRegression(np.zeros(labels), trust, np.zeros((len(zero), labels)))
+    def from_prior(cls, prior: Prior, labels: list[str]) -> Self:
+        """Zero-shot: the prior's own answer, for emotions that it knows."""
+        emotions = {label: canonical_emotion(label) for label in labels}
+        known = sorted({*BASIC_EMOTIONS, *prior.emotions})
+        if unknown := [label for label, emotion in emotions.items() if emotion not in known]:
+            raise InputError(
+                f"Without ratings, the model does not know {', '.join(map(repr, unknown))}. "
+                f"It knows {', '.join(known)}; and some other words for them, such as worry and "
+                "hope. For any other label, rate some texts and fit a model."
+            )
+        named, six = set(emotions.values()), set(BASIC_EMOTIONS)
+        trust = np.array([named <= six, not named <= six]) * settings.ZERO_SHOT_SHARPNESS
+        zero, count = np.zeros(sum(prior.arrays["weights"].shape)), len(labels)
+        regression = SoftmaxRegression(np.zeros(count), trust, np.zeros((len(zero), count)))
         intensity, covariance = np.zeros(len(zero) + 2), update_covariance(zero[None][:0])
         error_scale = settings.ZERO_SHOT_ERROR_SCALE / covariance[-1, -1] ** 0.5
-        return cls(zero, zero, *regression, intensity, covariance, np.array(error_scale))
+        # Or a furious text would be intense, and full of hope, where only hope and pride are asked.
+        cap = np.inf if named >= six else settings.ZERO_SHOT_INTENSITY_CAP
+        constants = map(np.array, [error_scale, settings.ZERO_SHOT_NEUTRAL_BELOW, cap])
+        return cls(zero, zero, *regression, intensity, covariance, *constants)
 
     @classmethod
     def fit(
@@ -51,7 +67,7 @@ class EmotionHead(NamedTuple):
         """
         centre, scale = _fit_standardiser(prior.features, embedding_size, weights)
         features, totals = (prior.features - centre) * scale, scores.sum(axis=1)
-        intensity = _fit_intensity(features, prior.intensity, totals, weights)
+        intensity, neutral_below = _fit_intensity(features, prior.intensity, totals, weights)
         has_emotion = totals > 0
         mixes = scores[has_emotion] / totals[has_emotion, None]
         features, logits, weights = (x[has_emotion] for x in (features, prior.logits, weights))
@@ -69,16 +85,19 @@ class EmotionHead(NamedTuple):
         expected = _estimate_error(predicted, variances / (1 - weights * variances))  # left out
         found = rel_entr(mixes[tested], predicted) * weights[:, None]
         error_scale = np.array(found.sum() / (expected * weights).sum())
-        return cls(centre, scale, *regression, intensity, covariance, error_scale), predicted
+        rest = intensity, covariance, error_scale, np.array(neutral_below)
+        return cls(centre, scale, *regression, *rest), predicted
 
     def predict(self, prior: PriorFeatures) -> Details:
         features = (prior.features - self.centre) * self.scale
         regression = SoftmaxRegression(self.offsets, self.trust, self.weights)
         mix = softmax(regression.logits(features, prior.logits), axis=1)
         inputs = np.column_stack([features, prior.intensity])
+        intensity = prior.intensity + inputs @ self.intensity[:-1] + self.intensity[-1]
+        highest = self.intensity_cap * np.exp(prior.logits[:, :, 1].max(axis=1))
         return Details(
             mix,
-            (prior.intensity + inputs @ self.intensity[:-1] + self.intensity[-1]).clip(0, 1),
+            np.minimum(intensity, highest).clip(0, 1),
             self.error_scale * _estimate_error(mix, predict_variances(features, self.covariance)),
         )
 
@@ -97,15 +116,30 @@ def _fit_standardiser(
 
 def _fit_intensity(
     features: np.ndarray, expected: np.ndarray, totals: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """Ridge regression on what the prior's `expected` intensity misses of each row's total."""
+) -> tuple[np.ndarray, float]:
+    """Ridge regression on what the prior's `expected` intensity, rescaled, misses of each total.
+
+    And the intensity below which a text has no emotion: as many rows fall below it, each left out
+    of the fit, as were rated all zero.
+    """
     inputs = np.column_stack([features, expected])
     if np.ptp(totals) <= settings.MIN_RANGE_OF_TOTALS * totals.max():
-        return np.zeros(inputs.shape[1] + 1)
+        return np.zeros(inputs.shape[1] + 1), 0
     full = np.quantile(totals[totals > 0], settings.FULL_INTENSITY_QUANTILE)
-    residuals = (totals / full).clip(max=1) - expected
-    ridge = RidgeCV(alphas=settings.INTENSITY_PENALTIES).fit(inputs, residuals, weights)
-    return np.append(ridge.coef_, ridge.intercept_)
+    wanted = (totals / full).clip(max=1)
+    slope = (weights * expected) @ wanted / ((weights * expected) @ expected)
+    ridge = RidgeCV(
+        settings.INTENSITY_PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True
+    ).fit(inputs, wanted - slope * expected, weights)
+    linear_map = np.r_[ridge.coef_[:-1], ridge.coef_[-1] + slope - 1, ridge.intercept_]
+    if totals.all():
+        return linear_map, 0
+    best = settings.INTENSITY_PENALTIES.index(ridge.alpha_)
+    left_out = (slope * expected + ridge.cv_results_[:, best]).clip(0, 1)
+    order = np.argsort(left_out)
+    ranks = weights[order].cumsum() - weights[order] / 2
+    threshold = np.interp(weights[totals == 0].sum(), ranks, left_out[order])
+    return linear_map, max(threshold, settings.MIN_NEUTRAL_BELOW)
 
 
 def _estimate_error(mix: np.ndarray, variance: np.ndarray) -> np.ndarray:

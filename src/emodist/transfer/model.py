@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from functools import cache
 from itertools import compress
 from typing import Any, Self
@@ -107,13 +108,20 @@ class EmotionModel(Estimator, Storable):
         self.random_state = random_state
 
     @classmethod
-    def pretrained(cls, encoder: str = DEFAULT_ENCODER, device: str = "auto") -> Self:
-        """Make a zero-shot model of the six basic emotions: the prior, with no labels of yours.
+    def pretrained(
+        cls,
+        encoder: str = DEFAULT_ENCODER,
+        device: str = "auto",
+        labels: Sequence[str] | None = None,
+    ) -> Self:
+        """Make a zero-shot model: the prior, with no ratings of yours.
 
         Parameters
         ----------
         encoder : {"small", "large", "multilingual", "fast"}, default="small"
         device : str, default="auto"
+        labels : list of str, optional
+            Emotions that the prior knows, such as "worry" and "hope". By default, the basic six.
 
         Returns
         -------
@@ -131,7 +139,8 @@ class EmotionModel(Estimator, Storable):
         self.backbone_ = self.make_backbone()
         if not (prior := self.backbone_.prior):
             raise InputError(f"Without labels, the encoder must be one of {', '.join(PRESETS)}.")
-        self.head_, self.labels_ = EmotionHead.from_prior(prior), list(BASIC_EMOTIONS)
+        names = list(BASIC_EMOTIONS if labels is None else labels)
+        self.head_, self.labels_ = EmotionHead.from_prior(prior, names), names
         self.digests_ = _hash_texts([])
         self.validation_ = {}
         return self
@@ -170,6 +179,10 @@ class EmotionModel(Estimator, Storable):
         truth = as_distributions(scores[tested])[1]
         self.validation_ = compare_with_mean(truth, self.out_of_fold_, folds, weights[tested])
         self.digests_ = np.unique(digests)
+
+    @property
+    def neutral_below(self) -> float:
+        return float(self.head_.neutral_below)
 
     def _has_mix(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))

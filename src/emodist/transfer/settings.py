@@ -29,11 +29,14 @@ MAX_RELATIVE_DISPERSION = 1.5  # past this, the pretrained logits are sharpened 
 FULL_INTENSITY_QUANTILE = 0.95  # this total counts as 1; not the highest, as counts have long tails
 MIN_RANGE_OF_TOTALS = 0.05  # of the highest; percentages and single labels all have one total
 INTENSITY_PENALTIES = (0.1, 0.3, 1, 3, 10, 100)  # one is picked by leave-one-out
+MIN_NEUTRAL_BELOW = 0.1  # if any row is all zero, a text with less intensity has no emotion
 
 # Of the Bayesian linear model behind uncertainty and `suggest`: its weights' prior variance over
 # the noise's.
 SIGNAL_TO_NOISE = 3.0
 
 # Without labels.
-ZERO_SHOT_SHARPNESS = 0.75  # an inverse temperature; the prior learned mostly from single labels
+ZERO_SHOT_SHARPNESS = 0.75  # an inverse temperature
+ZERO_SHOT_NEUTRAL_BELOW = 0.2  # a text with less intensity has no emotion
+ZERO_SHOT_INTENSITY_CAP = 2.0  # for chosen labels, intensity is at most this times the top rating
 ZERO_SHOT_ERROR_SCALE = 0.4  # uncertainty is this times the mix's entropy
