@@ -15,7 +15,8 @@ presets:
     epochs: 1
     batch_size: 24
     learning_rate: 0.001  # of AdamW; it falls to 0 over the second half
-    rows: {rated: 13600, comments: 1500, negations: 1500, groups: 3000, with_emoji: 600, neutral: 100}
+    rows: {rated: 12710, rated_emoji: 600, comments: 1500, negations: 1500, groups: 3000,
+      with_emoji: 600, neutral: 150}
   small:
     encoder: intfloat/e5-small-v2
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
