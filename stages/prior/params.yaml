@@ -10,7 +10,7 @@ presets:
     encoder: intfloat/e5-large-v2
     revision: f169b11e22de13617baa190a028a32f3493550b6
     layers: 24  # how many of the encoder's are kept
-    frozen_layers: 12  # the lowest get no update, which makes training a third faster
+    frozen_layers: 6  # the lowest get no update, which makes training faster
     rank: 8  # of the LoRA update in each linear layer
     epochs: 1
     batch_size: 24

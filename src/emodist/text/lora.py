@@ -38,10 +38,6 @@ def export_lora(layers: Mapping[str, "nn.ParameterDict"]) -> dict[str, np.ndarra
     }
 
 
-def scale_lora(arrays: Mapping[str, np.ndarray], factor: float) -> dict[str, np.ndarray]:
-    return {name: x * factor if name.startswith("up/") else x for name, x in arrays.items()}
-
-
 def compute_lora_updates(arrays: Mapping[str, np.ndarray]) -> Iterator[tuple[str, np.ndarray]]:
     """Each layer's name, and what to add to its weights. Merged so, it costs no time to run."""
     for name, up in arrays.items():

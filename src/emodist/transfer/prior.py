@@ -20,7 +20,7 @@ FOLDER = Path(__file__).with_name("priors")
 @dataclass(frozen=True, eq=False)
 class Prior:
     arrays: dict[str, np.ndarray]  # the heads' `weights` and `bias`, and the encoder's own
-    metadata: dict[str, Any]  # encoder, revision, fingerprint, english_only, heads, credits
+    metadata: dict[str, Any]  # encoder, revision, fingerprint, languages, heads, credits
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from emodist.corpus.emotions import BASIC_EMOTIONS
-from emodist.hardware import reporting_gpu_memory
+from emodist.hardware import has_bfloat16, mixed_precision, reporting_gpu_memory
 from emodist.schedules import learning_rate_factor
 from emodist.text.lora import attach_lora, export_lora
 from emodist.text.torch_encoder import SentenceEncoder
@@ -67,20 +67,19 @@ def train_prior(
 
     def embed(batch: np.ndarray) -> Tensor:
         tokens = model.tokenizer.pad({"input_ids": [ids[i] for i in batch]}, return_tensors="pt")
-        return model(dict(tokens.to(device)))["sentence_embedding"]
+        with mixed_precision(device):
+            return model(dict(tokens.to(device)))["sentence_embedding"].float()
 
     # Dropout stays off: a row is seen only a few times, and it is slow on a CPU.
     model.eval().requires_grad_(False)
+    modules = model[0].auto_model.encoder.named_modules(prefix="encoder")
+    layers = {name: layer for name, layer in modules if isinstance(layer, nn.Linear)}
+    if has_bfloat16(device):  # once, or autocast would convert these weights at every step
+        nn.ModuleList(layers.values()).bfloat16()
     sample = torch.cat([embed(batch) for batch in batches[:16]])
     centre, scale = sample.mean(0), _SPREAD / sample.var(0).sum().sqrt()
 
-    layers = {
-        name: layer
-        for name, layer in model[0].auto_model.named_modules()
-        if isinstance(layer, nn.Linear)
-        and name.startswith("encoder.layer.")
-        and int(name.split(".")[2]) >= frozen_layers
-    }
+    layers = {name: x for name, x in layers.items() if int(name.split(".")[2]) >= frozen_layers}
     loras = [attach_lora(layer, rank) for layer in layers.values()]
     width = taught.shape[1] or len(centre)
     project = nn.Linear(len(centre), width, bias=False) if teacher else nn.Identity()
@@ -108,6 +107,7 @@ def train_prior(
         optimiser.step()
         schedule.step()
         progress(len(batch))
+    model.float()
 
     # The centre and the scale go into the heads, which then read the encoder's own embedding.
     arrays = {"weights": output.weight * scale, "bias": output(project(-centre * scale))}
