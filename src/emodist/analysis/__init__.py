@@ -1,0 +1,1 @@
+"""From predictions to findings: samples to rate, comparisons of groups, and explanations."""
