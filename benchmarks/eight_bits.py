@@ -7,6 +7,8 @@ import numpy as np
 from benchmarks import corpora
 from benchmarks.common import record
 from emodist import EmotionModel
+from emodist.text.cleaning import clean_text
+from emodist.text.record import EncoderConfig
 from emodist.text.torch_encoder import SentenceEncoder
 from emodist.text.vectors import WordTable
 from emodist.transfer.backbone import Backbone
@@ -14,11 +16,14 @@ from emodist.transfer.backbone import Backbone
 
 def measure(preset: str, corpus: str) -> list[str]:
     (texts, scores), backbone = corpora.read(corpus), Backbone.from_name(preset, "cpu")
-    exact = SentenceEncoder(backbone.name, backbone.prior.metadata["revision"], "cpu")
-    exact.merge_lora(backbone.prior.arrays)
+    prior = backbone.prior
+    config = EncoderConfig(**prior.metadata["reading"])
+    encoder = SentenceEncoder(backbone.name, prior.metadata["revision"], "cpu", config)
+    encoder.merge_lora(prior.arrays)
+    exact = prior.project(encoder.encode([*map(clean_text, texts)]))
     kl, shares = [], []
-    for encode in exact.encode, backbone.embed:
-        features = WordTable.from_words(texts, encode(list(texts))).lookup
+    for embeddings in exact, backbone.embed(list(texts)):
+        features = WordTable.from_words(texts, embeddings).lookup
         model = EmotionModel(preset, features=features, device="cpu")
         scored = [
             model.fit_unchecked(texts[a], scores.iloc[a]).score(texts[b], scores.iloc[b])

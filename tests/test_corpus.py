@@ -1,6 +1,7 @@
 """Scores, the sample, SemEval's format (in made-up files) and downloads (from loopback)."""
 
 import hashlib
+import shutil
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -91,6 +92,14 @@ def test_a_file_is_downloaded_once(server, tmp_path):
     assert fetch_files("toy", CHECKSUMS, server)[0].read_bytes() == b"rows"
     served.unlink()
     assert fetch_files("toy", CHECKSUMS, server)[0].read_bytes() == b"rows"
+
+
+def test_a_file_is_taken_from_an_archive(server, tmp_path):
+    put(tmp_path / "packed/inner", b"rows")
+    shutil.make_archive(tmp_path / "web/all", "gztar", tmp_path / "packed", "inner")
+    with pytest.raises(InputError, match="Cannot download"):
+        fetch_files("toy", CHECKSUMS, f"{server}/all.tar.gz#other")
+    assert fetch_files("toy", CHECKSUMS, f"{server}/all.tar.gz#inner")[0].read_bytes() == b"rows"
 
 
 def test_a_wrong_download_is_refused_and_not_kept(server, tmp_path):

@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from emodist.transfer.build.distillation import distil, embed_texts_and_tokens
 from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,22 +17,24 @@ from scipy.special import rel_entr
 from tiny import add_modules, calibrated_prior, fit_with, make_encoder, static_prior
 
 from emodist import EDLMeta, EmotionModel, InputError, load
+from emodist.text.cleaning import clean_text
 from emodist.text.encoding import load_tokenizer
 from emodist.text.hub import CORE_FILES
 from emodist.text.quantised import quantise
-from emodist.text.record import PROBE_TEXT, QUANTISED_TOLERANCE, Record
+from emodist.text.record import PROBE_TEXT, QUANTISED_TOLERANCE, EncoderConfig, Record
 from emodist.text.static import StaticEncoder
 from emodist.text.torch_encoder import SentenceEncoder
 from emodist.transfer import backbone
 from emodist.transfer.backbone import Backbone
-from emodist.transfer.build.distillation import distil, run_teacher
 from emodist.transfer.prior import Prior
 
 
 def in_torch(prior):
-    encoder = SentenceEncoder(prior.metadata["encoder"], prior.metadata["revision"], "cpu")
+    about = prior.metadata
+    config = EncoderConfig(**about["reading"])
+    encoder = SentenceEncoder(about["encoder"], about["revision"], "cpu", config)
     encoder.merge_lora(prior.arrays)
-    return encoder.encode
+    return lambda texts: prior.project(encoder.encode([*map(clean_text, texts)]))
 
 
 def embedder(prior):
@@ -67,7 +70,7 @@ def test_distilling_recovers_a_static_teacher(tmp_path):
     words = [a + b for a in "abcde" for b in "fghij"]
     teacher, rng = static_prior(make_encoder(tmp_path, words)), np.random.default_rng(0)
     texts = [" ".join(row) for row in rng.choice(words, (300, 6))]
-    taught = run_teacher(
+    taught = embed_texts_and_tokens(
         embedder(teacher), load_tokenizer(str(tmp_path), None), texts[:200], 100, 0
     )
     arrays = distil(taught, teacher, width=16, epochs=200, learning_rate=0.01, seed=0)

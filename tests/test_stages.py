@@ -5,6 +5,7 @@ without trusting the fingerprint's own account, each gets a marker in a copy of 
 """
 
 import ast
+import gzip
 import hashlib
 import json
 import pkgutil
@@ -31,9 +32,8 @@ from emodist import baselines, load
 from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.stages import params
 from emodist.stages.sources import find_reaches
-from emodist.text.static import StaticEncoder
 from emodist.transfer.backbone import Backbone
-from emodist.transfer.build import corpora
+from emodist.transfer.build.ratings import hash_text
 from emodist.transfer.prior import Prior
 
 PACKAGE = Path(emodist.__file__).parent
@@ -64,31 +64,39 @@ def copy_with_markers(folder):
     return folder
 
 
-def write_prior_corpora(folder, headlines, patch):
-    """In the formats of the real ones."""
-    texts, scores = headlines["text"][:40], headlines[BASIC_EMOTIONS][:40]
-    dominant = scores.idxmax(axis=1).where(scores.index % 9 > 0, "annoyance")
-    names = [*BASIC_EMOTIONS, "annoyance", "neutral"]
-    news = dict.fromkeys(["dominant_emotion", "other_emotions", "reader_emotions"], dominant)
-    posts = headlines[["id", "text"]][:40].join(scores // 34).to_csv(index=False)
-    ticks = [names.index(x) if row else 7 for row, x in enumerate(dominant)]
+def write_prior_inputs(root, headlines):
+    """Corpora in the formats of the real ones, their list, and ratings of some of their texts."""
+    texts = headlines["text"].tolist()
+
+    def lines(part, form):
+        return "".join(form.format(text, n % 3 + 1) for n, text in enumerate(texts[part::10]))
+
     files = {
-        "goemotions/labels.txt": "\n".join(names),
-        "goemotions/train.tsv": "".join(
-            f"{x}\t{y}\tid\n" for x, y in zip(texts, ticks, strict=True)
-        ),
-        "goodnewseveryone/news.tsv": pd.DataFrame({"headline": texts, **news}).to_csv(sep="\t"),
-        "brighter/eng.csv": posts,
-        "brighter/esp.csv": posts,
+        "goemotions/labels.txt": "admiration\nanger\njoy\nneutral",
+        "goemotions/train.tsv": lines(0, "{}\t{}\tid\n"),
+        "goodnewseveryone/gne-release-v1.0.tsv": "headline\tdominant_emotion\n"
+        + lines(1, "{}\tjoy\n"),
+        "xed/AnnotatedData/en-annotated.tsv": lines(2, "{}\t{}, 8\n"),
+        "xed/AnnotatedData/neu_en.txt": lines(3, "9\t{}\n"),
+        "xed/Projections/de-projections.tsv": lines(4, "{}\t{}\n"),
+        "clickbait/non_clickbait_data.gz": lines(5, "{}\n\n"),
+        "crowdflower/text_emotion.csv": "content\n" + lines(6, '"{}"\n'),
+        "banking77/train.csv": "text\n" + lines(7, '"{}"\n'),
+        "vader/vader_lexicon.txt": lines(8, "{}\t{}\t0.5\t[1, 2]\n"),
     }
-    checksums = {}
+    for name in "tweets nytEditorialSnippets amazonReviewSnippets movieReviewSnippets".split():
+        files[f"vader/{name}_GroundTruth.txt"] = lines(9, "1\t-{1}\t{0}\n")
+    sources = []
     for name, text in files.items():
-        corpus, file = name.split("/")
-        (folder / corpus).mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-        checksums.setdefault(corpus, {})[file] = hashlib.sha256(text.encode()).hexdigest()
-    patch.setattr(corpora, "_CHECKSUMS", checksums)
-    patch.setenv("EMODIST_DATA", str(folder))
+        path, (corpus, file) = root / "downloads" / name, name.split("/", 1)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(gzip.compress(text.encode()) if ".gz" in name else text.encode())
+        checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+        sources.append({"corpus": corpus, "url": "unused", "files": {file: checksum}})
+    (root / "stages/prior/sources.yaml").write_text(json.dumps(sources))
+    ratings = headlines[BASIC_EMOTIONS][:62].assign(finer="pride 40")
+    ratings.insert(0, "text_sha256", [*map(hash_text, [*texts[:60], "😡", "🥳"])])
+    ratings.to_csv(root / "stages/prior/model_labelled/ratings.csv", index=False)
 
 
 def make_small(project, headlines, encoder):
@@ -105,11 +113,13 @@ def make_small(project, headlines, encoder):
     project.set("paper", neighbours=["doc2vec", "random", "labelled_tensor"])
     project.set("paper", grid={"neighbours": [4], "rank": [2], "folds": 2})
 
-    file, rows = "stages/prior/params.yaml", {"goemotions": 32, "brighter": 32}
-    preset = {"encoder": encoder, "revision": "main", "english_only": True, "rows": rows}
-    project.set("", file, presets={"small": preset})
-    project.set("teach", file, rows=rows, variants=20)
-    project.set("distil", file, width=8)
+    file, rows = "stages/prior/params.yaml", {"rated": 24, "comments": 12, "groups": 6}
+    preset = {"encoder": encoder, "revision": "main", "layers": 1, "frozen_layers": 0, "rank": 2}
+    preset |= {"epochs": 1, "batch_size": 16, "learning_rate": 0.01, "rows": rows}
+    project.set("", file, presets=dict.fromkeys(["large", "small", "multilingual"], preset))
+    project.set("teach", file, rows={"comments": 12, "headlines": 12}, width=8)
+    project.set("teach_fast", file, rows=rows, variants=20)
+    project.set("train_fast", file, width=8)
 
     file, rows = "stages/style/params.yaml", toy.rows()[:150]
     ticks = pd.get_dummies(rows["label"], dtype=int).to_dict("records")
@@ -188,7 +198,8 @@ def traces(root, headlines, vectors, tiny_encoder):
         patch.setenv("LOKY_MAX_CPU_COUNT", "1")  # so that every call is in this process
         patch.setattr("emodist.baselines.nli_encoder.NLIEncoder.source", tiny_encoder)
         patch.setattr("emodist.baselines.edl_cnn_tuned.MAX_EPOCHS", 20)
-        write_prior_corpora(root / "downloads", headlines, patch)
+        patch.setenv("EMODIST_DATA", str(root / "downloads"))
+        write_prior_inputs(root, headlines)
         with Repo() as repository:
             plan = list(dfs_postorder_nodes(repository.index.graph))
         for stage in plan:
@@ -240,17 +251,17 @@ def test_a_study_never_tests_on_a_near_duplicate_of_a_labelled_text(traces, root
 
 
 def test_the_prior_pipeline_makes_presets_that_run(traces, root, texts):
-    trained, small, fast = (
-        Prior.read(root / f"data/prior/{name}.safetensors")
-        for name in ("small", "shipped/small", "shipped/fast")
-    )
-    up = "up/encoder.layer.0.output.dense"
-    assert trained.arrays[up].any()
-    np.testing.assert_array_equal(small.arrays[up], trained.arrays[up] / 2)
-    encoder = small.metadata["encoder"]
-    teacher = small.apply_heads(Backbone(encoder, small, None, "cpu").embed(texts[:40]))
-    student = fast.apply_heads(StaticEncoder(encoder, None, fast.arrays).encode(texts[:40]))
-    np.testing.assert_allclose(student.mean(axis=0), teacher.mean(axis=0), atol=0.02)
+    def run(name):
+        prior = Prior.read(root / f"data/prior/shipped/{name}.safetensors")
+        assert prior.metadata["languages"] == ["en"]
+        backbone = Backbone(prior.metadata["encoder"], prior, None, "cpu")
+        return prior.apply_heads(backbone.embed(texts[:60]))
+
+    np.testing.assert_allclose(run("fast").mean(axis=0), run("small").mean(axis=0), atol=0.02)
+    rows = pd.read_parquet(root / "data/prior/rows.parquet").set_index("text")
+    assert rows.loc[texts[0], ["part", "rated:pride"]].tolist() == ["rated", pytest.approx(0.4)]
+    assert rows.loc[texts[109], "valence"] == 0.25  # -2, on a scale from -4 to 4
+    assert rows.loc[texts[103], "xed:neutral"] == 1
 
 
 def test_the_style_pipeline_makes_models_and_their_measures(traces, root):

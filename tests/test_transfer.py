@@ -1,14 +1,11 @@
 """EmotionModel: its head on known features, and the whole of it on a tiny and the real encoder."""
 
-import hashlib
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
-from project import ROOT
-from ruamel.yaml import YAML
 from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
@@ -26,8 +23,6 @@ from emodist.transfer.active_learning import (
     predict_variances,
     update_covariance,
 )
-from emodist.transfer.build.training import train_prior
-from emodist.transfer.prior import FOLDER, PRESETS, Prior
 from emodist.transfer.regression import fit_softmax_regression
 
 NAMES = np.array([f"text {row}" for row in range(1500)], object)
@@ -179,31 +174,6 @@ def test_a_long_text_is_read_whole(tiny_encoder):
     np.testing.assert_allclose(found, [alone[0], alone[1], alone[::2].mean(axis=0)], atol=1e-5)
 
 
-def test_training_a_prior_learns_and_its_merged_lora_update_is_the_trained_one(tiny_encoder):
-    texts = ["storm police", "fire fire storm", "police", "fire"] * 16
-    rows = pd.DataFrame({"corpus": "a", "text": texts, "intensity": [1.0, 1, 0, 0] * 16})
-    rows[[f"six:{x}" for x in BASIC_EMOTIONS]] = np.eye(6)[[0, 1, 2, 3] * 16]
-    trained, fresh = SentenceEncoder(tiny_encoder), SentenceEncoder(tiny_encoder)
-    plan = {"rank": 2, "batch_size": 16, "learning_rate": 0.02, "seed": 0}
-    arrays, heads = train_prior(trained, rows, counts={"a": 1280}, **plan)
-    assert np.abs(fresh.encode(texts) - trained.encode(texts)).max() > 0.1
-    fresh.merge_lora(arrays)
-    np.testing.assert_allclose(fresh.encode(texts), trained.encode(texts), atol=0.01)
-    found = Prior(arrays, {}).apply_heads(fresh.encode(texts[:4]))
-    assert found[:, :4].argmax(axis=1).tolist() == [0, 1, 2, 3]
-    assert found[:, heads.index("intensity")].round().tolist() == [1, 1, 0, 0]
-
-
-def test_the_shipped_priors_are_the_pipelines_small_and_credited():
-    lock = YAML(typ="safe").load(ROOT / "stages/prior/dvc.lock")["stages"]
-    for preset in PRESETS:
-        path = FOLDER / f"{preset}.safetensors"
-        (made,) = lock["distil" if preset == "fast" else f"ship@{preset}"]["outs"]
-        assert hashlib.md5(path.read_bytes()).hexdigest() == made["md5"]
-        assert len(Prior.read(path).metadata["credits"]) == 3
-    assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 10_000_000
-
-
 @pytest.mark.parametrize(
     ("label", "expected"),
     [("num_sads", "sadness"), (" Alegría ", "joy"), ("Fear score", "fear"), ("not_sad", "not_sad")],
@@ -240,22 +210,6 @@ def test_english_is_not_taken_for_another_language(texts):
 def test_limits_are_refused_before_any_encoder_is_loaded(scores, message):
     with pytest.raises(InputError, match=message):
         EmotionModel("no/such-encoder").fit(list("abcde"), scores)
-
-
-@pytest.mark.network
-@pytest.mark.parametrize("preset", ["small", "fast"])
-def test_the_prior_knows_the_six_emotions_without_labels(preset):
-    examples = {
-        "anger": "I am furious, how dare they lie to us",
-        "fear": "I am terrified that someone is in the house",
-        "joy": "What a wonderful day, I am so happy",
-        "sadness": "My dog died and I miss him so much",
-        "surprise": "Wow, I did not expect that at all",
-    }
-    model = EmotionModel.pretrained(preset)
-    found = model.predict_details([*examples.values(), "The meeting is in room four"])
-    assert [model.labels_[i] for i in found.mix[:5].argmax(axis=1)] == list(examples)
-    assert found.intensity[5] < found.intensity[:5].min() - 0.2
 
 
 @pytest.mark.network

@@ -26,7 +26,9 @@ presets:
     epochs: 2
     batch_size: 48
     learning_rate: 0.001
-    rows: {rated: 13600}
+    rows: {rated: 25420, rated_emoji: 900, headlines: 13000, clickbait: 4000, comments: 20000,
+      tweets: 11000, reviews: 2000, editorials: 1500, subtitles: 2000, questions: 600, words: 1500,
+      emoji: 800, negations: 4162, groups: 6258, with_emoji: 3680, neutral: 432}
   multilingual:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
@@ -36,16 +38,22 @@ presets:
     epochs: 1
     batch_size: 48
     learning_rate: 0.001
-    rows: {rated: 13600}
+    rows: {rated: 19000, rated_emoji: 600, rated_translations: 2624, translated_subtitles: 6000,
+      headlines: 10000, clickbait: 2000, comments: 9000, tweets: 8000, reviews: 2000,
+      editorials: 1500, subtitles: 2000, questions: 600, words: 1500, emoji: 800, negations: 4162,
+      groups: 6258, with_emoji: 2000, neutral: 432}
 
 teach:
   width: 256  # the principal components of the teacher's embedding that the students learn
-  rows: {headlines: 20000}
+  rows: {headlines: 13000, clickbait: 4000, comments: 9000, tweets: 11000, reviews: 2000,
+    editorials: 1500, subtitles: 2000, questions: 600, words: 1500, emoji: 800, with_emoji: 800}
 
-# `fast` learns to give `small`'s embeddings.
+# `fast` learns to give `small`'s embeddings. It ignores word order, so negations would only blur it.
 teach_fast:
-  rows: {rated: 13600}
-  variants: 30000  # of those rows, with random words in the place of some of their own
+  rows: {rated: 12710, rated_emoji: 900, headlines: 16000, clickbait: 15000, comments: 25000,
+    tweets: 25000, reviews: 5000, editorials: 4000, subtitles: 5000, questions: 1500, words: 7000,
+    emoji: 800, groups: 6258, with_emoji: 3680, neutral: 432}
+  variants: 40000  # of those rows, with random words in the place of some of their own
 
 train_fast:
   width: 64  # of a token's vector
