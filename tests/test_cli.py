@@ -40,6 +40,7 @@ def test_fit_and_predict_give_what_python_gives(run, tmp_path, tiny_encoder, tex
     (tmp_path / "new.csv").write_text("id,text,intensity\n007,=storm,a\n008, ,b\n009,NA,c\n")
     found = table(run("predict new.csv --model model").out)
     added = [*scores.add_prefix("p_"), "dominant", "intensity", "uncertainty"]
+    added += [*scores.add_prefix("score_"), "language"]
     assert list(found) == ["id", "text", "input_intensity", *added]
     assert found.iloc[:, :2].to_numpy().tolist() == [
         ["007", "'=storm"],
@@ -49,9 +50,10 @@ def test_fit_and_predict_give_what_python_gives(run, tmp_path, tiny_encoder, tex
     assert set(found.loc[1, added]) == {""}
     model = EmotionModel(tiny_encoder).fit(texts[:40], scores[:40])
     mix, *rest = model.predict_details(["=storm", "NA"])
-    numbers = found.loc[[0, 2], added].drop(columns="dominant").astype(float)
-    np.testing.assert_allclose(numbers, np.column_stack([mix, *rest]), atol=1e-6)
-    assert found["dominant"][0] == model.labels_[mix[0].argmax()]
+    numbers = found.loc[[0, 2], added].drop(columns=["dominant", "language"]).astype(float)
+    expected = np.column_stack([mix, *rest, model.predict_scores(["=storm", "NA"])])
+    np.testing.assert_allclose(numbers, expected, atol=1e-6)
+    assert found["dominant"][0] == model.predict_frame(["=storm"])["dominant"][0]
 
 
 def test_fit_says_when_it_is_no_better_than_the_mean(run, headlines):
@@ -63,7 +65,7 @@ def test_fit_says_when_it_is_no_better_than_the_mean(run, headlines):
 def test_edl_meta_from_the_command_line(run, headlines):
     headlines[:8].to_csv("few.csv")
     assert (
-        "Cross-validated on 8" in run("fit few.csv -o model --method edl_meta --vectors TINY").out
+        "cross-validated on 8" in run("fit few.csv -o model --method edl_meta --vectors TINY").out
     )
     found = table(run("predict few.csv --model model").out)
     expected = load("model").predict(headlines["text"][:8])
@@ -94,7 +96,9 @@ def test_suggest_without_a_model_skips_the_rated_rows(run, headlines):
 def test_evaluate_keeps_repeats_together_and_writes_the_report(run, tmp_path, headlines):
     pd.concat([headlines[:20]] * 3).to_csv("thrice.csv", index=False)  # one of them is all zero
     out, _ = run("evaluate thrice.csv --encoder TINY --methods transfer,edl_cnn")
-    assert [line.split()[0] for line in out.splitlines()[1:4]] == ["transfer", "edl_cnn", "mean"]
+    assert out.split()[:2] == ["Pearson", "r"]
+    mix = out.partition("The mix:")[2].splitlines()
+    assert [line.split()[0] for line in mix[2:5]] == ["transfer", "edl_cnn", "mean"]
     assert "From 8 to 16 labels" in out
     assert "<p>19 texts with" in (tmp_path / "thrice.report.html").read_text("utf-8")
 
@@ -165,6 +169,22 @@ def test_predict_reads_the_chosen_rows_and_keeps_nested_columns(run, tmp_path, s
     assert "2 rows, text from 'post.text'. Left out: 1 not chosen by --where." in err
     scored = json.loads((tmp_path / "b.json").read_text())
     assert [row["post"] for row in scored] == [rows[0]["post"], rows[2]["post"]]
+
+
+def test_style_fit_takes_the_shares_of_what_predict_wrote(run, static_model, monkeypatch):
+    run(f"predict pile.csv --model {static_model} -o scored.csv")
+    scored = pd.read_csv("scored.csv").assign(dominant=["none", "joy"] * 40)
+    scored.to_csv("scored.csv", index=False)
+    taken = []
+    monkeypatch.setattr(
+        "emodist.style.infill.model.StyleModel.fit", lambda *x: sys.exit(taken.extend(x))
+    )
+    with pytest.raises(SystemExit):
+        run("style fit scored.csv -o style")
+    expected = scored.filter(like="p_").mul([0, 1] * 40, axis=0)
+    assert taken[1] == scored["text"].tolist()
+    assert list(taken[2].add_prefix("p_")) == list(expected)
+    np.testing.assert_allclose(taken[2], expected)
 
 
 def test_codes_may_start_with_a_minus(run, headlines):

@@ -50,6 +50,15 @@ def test_the_results_are_the_local_ones_even_if_a_worker_dies(pile, cluster, mon
         assert Path("there", name).read_bytes() == Path("here", name).read_bytes()
 
 
+@pytest.mark.network
+def test_the_workers_score_the_chosen_labels(pile, cluster):
+    command = "predict in/a.csv --encoder fast --labels worry,hope -o".split()
+    main([*command, "here.csv"])
+    main([*command, "there.csv", "--scheduler", cluster.scheduler.address])
+    assert "score_hope" in Path("there.csv").read_text()
+    assert Path("there.csv").read_bytes() == Path("here.csv").read_bytes()
+
+
 def test_a_workers_threads_share_one_encoder(static_model, texts, monkeypatch):
     loads, start = [], StaticEncoder.__init__
 

@@ -36,8 +36,8 @@ def test_all_zero_rows():
         ([[np.inf, 1]], "finite"),
         ([["much", 1]], "table of numbers"),
         ([[1, 2], [3]], "table of numbers"),
-        ([1, 2], "two columns"),
-        ([[1], [2]], "two columns"),
+        ([1, 2], "a column a label"),
+        ([[1], [2]], "two labels"),
         (pd.DataFrame([[1, 2]], columns=["joy", "joy"]), "twice"),
     ],
 )

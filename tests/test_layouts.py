@@ -182,7 +182,6 @@ def test_shapes(save, content, options):
         ("text,joy,fear\nA,2,-9\nB,0,1\n", "--missing -9.*--floor -9"),
         ("text,joy,fear\nA,2,1\nB,,5\nC,1,3\n", "--floor 1"),
         ("text,rater1,rater2\nA,2,2\nB,0,1\nC,1,0\n", "--shape names"),
-        ("text,joy_r1,joy_r2\nA,2,2\nB,0,1\nC,1,0\n", "has 1 label"),
         (
             "text,x,Ann,Bo\nA,cost,4,3\nA,taste,0,1\nB,cost,1,1\nB,taste,2,4\n",
             "'x,Ann,Bo'.*--rater",

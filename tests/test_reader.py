@@ -231,7 +231,7 @@ def test_several_files_and_what_is_said_of_them(rated):
         ("text,a,b,clicks\na,1,0,20\nb,0,1,900\n", "--labels"),
         ("text,joy,Joy,fear\na,1,0,0\n", "the label 'joy' twice"),
         ("text,emotion\na,joy\nb,joy\n", "1 label"),
-        ("text,joy\na,1\nb,0\n", "--labels.*joy"),
+        ("text,cost\na,1\nb,0\n", "--labels.*cost"),
         ("headline,notes,joy,fear\nFire,I was not sure,1,0\n", "--text: 'notes', 'headline'"),
         ("q,r,joy,fear\nwhat do you think,it is very good,1,0\n", "--text: 'q', 'r'"),
         (bytes(range(256)), "not text|cannot be read"),

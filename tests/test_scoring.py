@@ -141,10 +141,10 @@ def test_language_is_judged_over_the_whole_input(predict, texts):
     Path("some.txt").write_text("\n".join(spanish + texts[:40]))
     (out, err), _ = predict("some.txt")
     assert err.count("warning") == 1
-    assert "30 of 70 texts are not in English" in err
+    assert "30 of 70 texts are in a language that the encoder does not read (es)" in err
     assert pd.read_csv(io.StringIO(out))["dominant"].isna().tolist() == [True] * 30 + [False] * 40
     Path("most.txt").write_text("\n".join(texts[:20] + spanish))
-    with pytest.raises(SystemExit, match="30 of 50 texts are not in English"):
+    with pytest.raises(SystemExit, match="30 of 50 texts are in a language"):
         predict("most.txt")
 
 
@@ -155,7 +155,7 @@ def test_an_interrupted_run_leaves_the_old_output_and_goes_on(predict, fault, ou
     with pytest.raises(SystemExit, match=r"130|error: .*No space left"):
         predict(f"pile.csv -o {output}", fault)
     assert Path(output).read_text() == "old"
-    assert {x.suffix for x in Path(f".{output}.partial").iterdir()} <= {".scores", ""}
+    assert {x.suffix for x in Path(f".{output}.partial").iterdir()} <= {".npy", ""}
     (_, err), encoded = predict(f"pile.csv -o {output}")
     assert "Going on" in err
     assert 40 < len(encoded) < 60

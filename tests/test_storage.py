@@ -69,6 +69,14 @@ def test_a_model_from_an_earlier_release_gives_what_it_gave(name, open_saved, tm
         np.testing.assert_allclose(found, list(expected.values()), atol=tolerance)
 
 
+def test_a_model_cleans_its_texts_only_if_it_was_fitted_so(open_saved, static_model, tmp_path):
+    texts = ["storm night", "@party storm night https://t.co/prize"]
+    open_saved(SAVED / "transfer-2-static").save(tmp_path)
+    assert not np.allclose(*load(tmp_path).predict(texts))
+    assert list(load(tmp_path).predict_frame(texts))[-2:] == ["uncertainty", "language"]
+    np.testing.assert_allclose(*load(static_model).predict(texts))
+
+
 def edit_metadata(source, target, change):
     file = shutil.copytree(source, target, dirs_exist_ok=True) / "model.json"
     change(metadata := json.loads(file.read_text()))
@@ -85,11 +93,11 @@ def test_an_edit_of_model_json_is_one_message(name, open_saved, tmp_path):
         lambda x: x.update(labels="ab"),
         lambda x: x.update(settings=[]),
         lambda x: x.update(arrays="../x"),
-        lambda x: x.update(format_version=3 - x["format_version"]),
+        lambda x: x.update(format_version=1 + x["format_version"] % 2),
     ]
-    if "-2" in name or name.startswith("style-"):  # these can tell which labels they had
+    if "-1" not in name or name.startswith("style-"):  # these can tell which labels they had
         changes += [lambda x: x["labels"].reverse(), lambda x: x.update(labels=["a", "b"])]
-    if "-2" in name:
+    if "-1" not in name:
         changes.append(lambda x: x["settings"].update(random_state=5))
     for change in changes:
         with pytest.raises(InputError, match="is damaged"):
@@ -208,7 +216,7 @@ def test_a_save_that_fails_leaves_the_old_model(model, texts, scores, tmp_path, 
     [
         ("*.json", lambda x: x[:50], "missing or damaged"),
         ("*.json", lambda x: x.replace(b'"labels"', b'"lapels"'), "damaged"),
-        ("*.json", lambda x: x.replace(b'version": 2', b'version": 99'), "newer emodist"),
+        ("*.json", lambda x: x.replace(b'_version": ', b'_version": 9'), "newer emodist"),
         ("*.safetensors", lambda x: x[:-1] + bytes([x[-1] ^ 1]), "damaged"),
     ],
 )

@@ -14,7 +14,6 @@ from emodist import EmotionModel, InputError
 from emodist.baselines.mean import Mean
 from emodist.corpus.emotions import BASIC_EMOTIONS, canonical_emotion
 from emodist.evaluation.metrics import row_metrics
-from emodist.text.language import is_foreign
 from emodist.text.torch_encoder import SentenceEncoder
 from emodist.text.vectors import WordTable
 from emodist.transfer import settings
@@ -23,6 +22,7 @@ from emodist.transfer.active_learning import (
     predict_variances,
     update_covariance,
 )
+from emodist.transfer.prior import read_preset
 from emodist.transfer.regression import fit_softmax_regression
 
 NAMES = np.array([f"text {row}" for row in range(1500)], object)
@@ -60,7 +60,7 @@ def test_on_noise_it_is_no_worse_than_the_mean_even_when_the_prior_misleads(kind
     ours, theirs, claims = [], [], 0
     for seed in range(6):
         rng = np.random.default_rng(seed)
-        features = rng.normal(size=(1500, 384)) / 100
+        features = rng.normal(size=(1500, read_preset("small").arrays["weights"].shape[1])) / 100
         logits = rng.normal(size=(1500, 6)) + rng.normal(size=6) / 2
         scores = pd.DataFrame(ratings(kind, logits, rng), columns=BASIC_EMOTIONS)
         model = on(features, "small").fit(NAMES[:count], scores[:count])
@@ -69,6 +69,11 @@ def test_on_noise_it_is_no_worse_than_the_mean_even_when_the_prior_misleads(kind
         claims += model.validation_["beats_mean"]
     assert np.mean(ours) < 1.05 * np.mean(theirs)
     assert claims <= 1
+
+
+def test_a_preset_refuses_another_encoders_features():
+    with pytest.raises(InputError, match="features gave 5 numbers"):
+        on(np.ones((1500, 5)), "small").fit(NAMES[:9], np.eye(9, 3))
 
 
 def test_the_solver_finds_the_optimum_that_autograd_does():
@@ -103,6 +108,22 @@ def test_all_zero_rows_teach_intensity_and_leave_the_mix_alone():
         > found.intensity[~has_emotion[TEST]].mean()
     )
     assert 0 <= found.intensity.min() <= found.intensity.max() <= 1
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_as_many_texts_are_none_as_were_rated_all_zero(weighted):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(1500, 3))
+    is_neutral = features[:, 0] + rng.normal(0, 0.3, 1500) < -0.5
+    scores = rng.integers(1, 4, (1500, 2)) * ~is_neutral[:, None]
+    weights = rng.uniform(0.2, 2, 300) if weighted else None
+    frame = on(features).fit(NAMES[:300], scores[:300], sample_weight=weights).predict_frame(NAMES)
+    says_none = (frame["dominant"] == "none")[TEST]
+    assert says_none.mean() == pytest.approx(is_neutral.mean(), abs=0.07)
+    assert (says_none == is_neutral[TEST]).mean() > 0.85
+    assert frame.filter(like="p_").sum(axis=1).to_numpy() == pytest.approx(1)
+    model = on(features).fit(NAMES[:300], scores[:300] + 0.5)
+    assert set(model.predict_frame(NAMES)["dominant"]) <= {"0", "1"}
 
 
 def test_the_scale_of_the_scores_does_not_matter():
@@ -183,27 +204,6 @@ def test_a_labels_meaning(label, expected):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["Estoy muy triste hoy", "Ich bin sehr traurig", "Je suis très content", "Я рад", "今天很高兴"],
-)
-def test_other_languages_are_noticed(text):
-    assert is_foreign(text)
-
-
-def test_english_is_not_taken_for_another_language(texts):
-    odd = [
-        "Meet José.",
-        "lol ok nah",
-        "😀😀",
-        "A café in São Paulo",
-        "so happy (ツ)",
-        "\x00\x85",
-        "123",
-    ]
-    assert not [text for text in texts + odd if is_foreign(text)]
-
-
-@pytest.mark.parametrize(
     ("scores", "message"),
     [(np.eye(5)[:, :2], "At least 3 different texts"), (np.eye(5, 101), "the limits are 100")],
 )
@@ -225,5 +225,5 @@ def test_the_english_encoder_does_not_answer_for_other_languages(texts):
     model, spanish = EmotionModel.pretrained(), "Estoy muy triste por la noticia"
     with pytest.raises(InputError, match="multilingual"):
         model.predict([spanish])
-    with pytest.warns(UserWarning, match="1 of 4 texts are not in English"):
+    with pytest.warns(UserWarning, match="1 of 4 texts are in a language"):
         assert model.predict([*texts[:3], spanish]).sum(axis=1) == pytest.approx([1, 1, 1, 0])

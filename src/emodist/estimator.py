@@ -21,11 +21,13 @@ from emodist.corpus.arguments import (
     find_written,
     read_rated_texts,
 )
-from emodist.corpus.scale import require_different_mixes
-from emodist.corpus.scores import as_distributions, as_scores
+from emodist.corpus.predictions import make_records, tabulate_predictions
+from emodist.corpus.scale import require_variation
+from emodist.corpus.scores import as_distributions, as_scores, require_mix
 from emodist.errors import InputError
 from emodist.evaluation.metrics import mean_metrics
 from emodist.settings import check_settings
+from emodist.text.language import detect_languages
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,6 +66,17 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
     __metadata_request__predict: ClassVar = {"texts": UNUSED}
 
     labels_: list[str]
+    _learns_scores: ClassVar = False  # or else it needs two labels or more, to learn their mix
+
+    @property
+    def has_mix_(self) -> bool:
+        """False for a model of one score, or of a scale that starts below 0."""
+        return True
+
+    @property
+    def has_scores_(self) -> bool:
+        """Whether it predicts each label's rating, on the scale of those that it learned from."""
+        return False
 
     @property
     def neutral_below(self) -> float:
@@ -87,7 +100,9 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         scores : DataFrame or array of shape (n_texts, n_labels), or n_texts label names
             Or `y`. Ratings from `floor`, or else from 0, with a DataFrame's columns as the labels;
             or for each text, the name of its label or a list of them. A text with no score at all
-            is unlabelled, and any other NaN is "no answer", as NA is in a file.
+            is unlabelled, and any other NaN is "no answer", as NA is in a file. One column of
+            numbers is one score, unless they are whole, the estimator has no `floor` or `ceiling`,
+            and the column has no name, or one such as `label`: then they stand for classes.
         unlabelled : list or Series of str, optional
             More texts of the same kind, for the methods that can use them.
         sample_weight : array of shape (n_texts,), optional
@@ -109,11 +124,13 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         """
         self._reset()
         has_scale = hasattr(self, "floor")  # or nothing could answer a question about it
-        rated = read_rated_texts(texts, scores, sample_weight, self._get_scale(ask=has_scale))
-        if rated.are_names and len(rated.labels) < 2:
-            raise InputError(f"A mix needs two labels or more, and there are {rated.labels}.")
+        scale = self._get_scale(ask=has_scale)
+        is_score = self._learns_scores and scale != (None, None)
+        rated = read_rated_texts(texts, scores, sample_weight, scale, is_score)
+        if rated.are_names or not self._learns_scores:
+            require_mix(rated.labels)
         if has_scale:
-            require_different_mixes(rated.scores)
+            require_variation(rated.scores, scale.floor if self._learns_scores else 0)
         others = as_texts(unlabelled, "unlabelled")
         if (rated.weights == 1).all():
             others = rated.unrated + list(compress(others, find_written(others)))
@@ -132,6 +149,8 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         """
         self._reset()
         labels, values = as_scores(scores)
+        if not self._learns_scores:
+            require_mix(labels)
         self._fit_scores(list(texts), labels, values, list(unlabelled))
         self.labels_ = labels
         return self
@@ -148,7 +167,8 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         -------
         ndarray of shape (n_texts, n_labels)
             Shares that sum to 1, in the order of `labels_`. A text without a prediction, such as
-            a blank or missing one, has a row of zeros.
+            a blank or missing one, has a row of zeros. From a model without a mix, it is
+            `predict_scores`.
 
         Examples
         --------
@@ -158,6 +178,8 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         ((2, 6), [1.0, 0.0])
         """
         self._require_fitted()
+        if not self.has_mix_:
+            return self.predict_scores(texts)
         texts = as_texts(texts)
         mixes = np.zeros((len(texts), len(self.labels_)))
         if (written := find_written(texts)).any():
@@ -171,6 +193,61 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         return Details(mix, *np.full((2, len(mix)), np.nan))
 
     @accept_x_and_y
+    def predict_scores(self, texts: Texts) -> np.ndarray:
+        """Predict the rating that people would give each text for each label.
+
+        Parameters
+        ----------
+        texts : list, Series or one-column DataFrame of str, of length n_texts
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_labels)
+            From `floor` to `ceiling`, or from 0 to 1 for a `pretrained` model. A text without a
+            prediction has NaN.
+
+        Examples
+        --------
+        >>> from emodist import EmotionModel
+        >>> texts = ["We won the cup", "A lovely day", "The test is tomorrow", "I may lose my job"]
+        >>> model = EmotionModel(floor=1, ceiling=9).fit(texts, [1, 1, 6, 9])
+        >>> calm, worried = model.predict_scores(["A lovely cup", "I may fail the test"])[:, 0]
+        >>> bool(1 <= calm < worried <= 9)
+        True
+        """
+        self._require_fitted()
+        if not self.has_scores_:
+            raise InputError(
+                "This model has a mix and no scores. An EmotionModel has both, unless an earlier "
+                "release saved it: then fit it again."
+            )
+        return self.predict_records(texts)["scores"].copy()
+
+    def predict_records(self, texts: Texts) -> np.ndarray:
+        """All that the model predicts, from one reading of the texts, as a structured array.
+
+        Its fields are `mix`, `intensity`, `uncertainty`, `scores`, `language` and `scored`: whether
+        the text has a prediction. `mix` or `scores` has no columns if the model has none.
+        """
+        self._require_fitted()
+        records = self.make_records(len(texts := as_texts(texts)))
+        records["mix"], records["intensity"], records["uncertainty"] = self.predict_details(texts)
+        records["scored"], records["language"] = records["mix"].any(axis=1), detect_languages(texts)
+        return records
+
+    def make_records(self, count: int) -> np.ndarray:
+        """As `predict_records` gives for texts that have no prediction."""
+        labels = len(self.labels_)
+        return make_records(count, labels * self.has_mix_, labels * self.has_scores_)
+
+    def tabulate(self, records: np.ndarray, index: "pd.Index | None" = None) -> "pd.DataFrame":
+        return tabulate_predictions(self.labels_, records, index, self.neutral_below)
+
+    def name_columns(self) -> list[str]:
+        """Those of `predict_frame`."""
+        return list(self.tabulate(self.make_records(0)).columns)
+
+    @accept_x_and_y
     def predict_frame(self, texts: Texts) -> "pd.DataFrame":
         """Predict the columns that `emodist predict` adds to a file.
 
@@ -181,8 +258,9 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         Returns
         -------
         DataFrame
-            `p_<label>` for each label, `dominant`, `intensity` and `uncertainty`, with the index of
-            `texts`. Where there is no prediction, there is NaN.
+            With a mix, `p_<label>` for each label, `dominant`, `intensity` and `uncertainty`; with
+            scores, `score_<label>`; and `language`. It has the index of `texts`. Where there is no
+            prediction, there is NaN.
 
         Examples
         --------
@@ -195,11 +273,8 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         """
         import pandas as pd  # not at the top: the numerical core imports without it
 
-        from emodist.corpus.predictions import tabulate_predictions
-
         index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
-        numbers = np.column_stack(self.predict_details(texts))
-        return tabulate_predictions(self.labels_, numbers, index, self.neutral_below)
+        return self.tabulate(self.predict_records(texts), index)
 
     def explain(self, texts: Texts) -> "pd.DataFrame":
         """Measure what each word adds to each label's prediction, by leaving it out.
@@ -231,9 +306,10 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         return self.predict(X)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
-        """The names of `transform`'s columns: `p_<label>`."""
+        """The names of `transform`'s columns: `p_<label>`, or without a mix `score_<label>`."""
         self._require_fitted()
-        return np.array([f"p_{label}" for label in self.labels_], object)
+        prefix = "p" if self.has_mix_ else "score"
+        return np.array([f"{prefix}_{label}" for label in self.labels_], object)
 
     @accept_x_and_y
     def score(self, texts: Texts, scores: Scores, sample_weight: ArrayLike | None = None) -> float:
@@ -247,7 +323,8 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         Returns
         -------
         float
-            The mean KL divergence, negated, since scikit-learn takes higher to be better.
+            The mean KL divergence, or without a mix the mean absolute error. It is negated, since
+            scikit-learn takes higher to be better.
 
         Examples
         --------
@@ -257,10 +334,14 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         True
         """
         self._require_fitted()
-        rated = read_rated_texts(texts, scores, sample_weight, self._get_scale(ask=False))
+        scale = self._get_scale(ask=False)
+        rated = read_rated_texts(texts, scores, sample_weight, scale, not self.has_mix_)
         values = _align_scores(rated, self.labels_, by_name=hasattr(scores, "columns"))
         predicted = self.predict(rated.texts)
-        if not (judged := self._has_mix(values) & predicted.any(axis=1)).any():
+        if not self.has_mix_:
+            errors = np.abs(values + (scale.floor or 0) - predicted).mean(axis=1)
+            return -float(np.ma.average(np.ma.masked_invalid(errors), weights=rated.weights))
+        if not (judged := self._find_mixes(values) & predicted.any(axis=1)).any():
             raise InputError("No text has both a prediction and a score above the floor.")
         truth = as_distributions(values[judged])[1]
         return -mean_metrics(truth, predicted[judged], rated.weights[judged])["kl"]
@@ -286,7 +367,7 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
     def _require_fitted(self) -> None:
         check_is_fitted(self, "labels_")
 
-    def _has_mix(self, scores: np.ndarray) -> np.ndarray:
+    def _find_mixes(self, scores: np.ndarray) -> np.ndarray:
         return np.ones(len(scores), bool)
 
     def _fit_weighted(

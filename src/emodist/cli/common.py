@@ -6,7 +6,7 @@ wait for them.
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,8 @@ from emodist.settings import DEFAULT_ENCODER
 from emodist.storage import read_metadata
 
 if TYPE_CHECKING:
+    from emodist.scoring.inputs import Input
+    from emodist.scoring.scorer import Scorer
     from emodist.transfer.backbone import Backbone
 
 
@@ -53,10 +55,44 @@ def load_ratings(options: Namespace) -> Ratings:
     return ratings
 
 
-def get_model_settings(options: Namespace) -> dict[str, str]:
+def get_model_settings(options: Namespace) -> dict[str, Any]:
     """With `--model`, `--encoder` and `--vectors` say where the model's own have moved to."""
     names = "device", "encoder", "vectors"
-    return {name: value for name in names if (value := getattr(options, name, None))}
+    settings = {name: value for name in names if (value := getattr(options, name, None))}
+    if (emotions := getattr(options, "emotions", None)) is not None:
+        settings["labels"] = tuple(emotions)
+    return settings
+
+
+def check_model_options(options: Namespace) -> None:
+    if options.vectors and not options.model:
+        raise InputError("--vectors is for a --model that edl_meta made.")
+    if options.model and options.emotions is not None:
+        raise InputError("A --model has its own labels. --labels is for scoring without one.")
+
+
+def open_scorer(options: Namespace, inputs: "list[Input]") -> "Scorer":
+    """The `--model`, or else a prior that reads the inputs. What it could not score is refused."""
+    from emodist.scoring.scorer import Scorer, open_model
+    from emodist.scoring.stream import check_inputs
+
+    scorer, given = Scorer(open_model(options.model, get_model_settings(options))), options.encoder
+    settle_encoder(options, sample := check_inputs(inputs, scorer))
+    if options.encoder != given:
+        scorer = Scorer(open_model(None, get_model_settings(options)))
+    scorer.require_readable(sample, len(sample) == sum(source.count for source, _ in inputs))
+    return scorer
+
+
+def settle_encoder(options: Namespace, texts: Sequence[str]) -> None:
+    """Unless the user has chosen an encoder or a model, choose by the texts' languages."""
+    from emodist.transfer.backbone import choose_encoder
+
+    if not options.encoder and not getattr(options, "model", None):
+        encoder, reason = choose_encoder(texts)
+        if reason:
+            options.encoder = encoder
+            say(reason)
 
 
 def get_encoder(options: Namespace) -> str:

@@ -1,69 +1,114 @@
 """`emodist evaluate`"""
 
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from emodist.cli.common import load_ratings, make_backbone, say
 from emodist.cli.validation import (
     make_methods,
+    report_agreement,
+    require_mix_for,
     select_readable_rows,
     select_rows_with_emotion,
     share_word_vectors,
 )
 from emodist.corpus.output import require_writable
+from emodist.corpus.ratings import Ratings
 from emodist.errors import InputError
 from emodist.files import atomic_write
+
+if TYPE_CHECKING:
+    from emodist.evaluation.study import Study
 
 
 def run(options: Namespace) -> None:
     name = Path(options.files[0]).stem
     report = options.report or Path(f"{'stdin' if name == '-' else name}.report.html")
     require_writable(report, options.files, [".html", ".htm"])
-    ratings = load_ratings(options)
+    ratings, notes = load_ratings(options), list[str]()
+    study = _make_study(ratings, options, notes)
 
-    from emodist.evaluation.cross_validation import MIN_ROWS, CrossValidation, compare_methods
+    from emodist.evaluation.scores import format_scores
     from emodist.report.page import pick_extreme_examples, render_report
     from emodist.report.tables import Results, format_plain_text
+
+    print(
+        format_scores(study.labels.set_index("label").to_dict("index")), *study.findings, sep="\n"
+    )
+    if mix := study.mix:
+        results = Results(mix.comparisons, mix.label_curve, mix.emotions, published=False)
+        methods = results.comparison("methods", ["kl", "euclidean", "intersection"])
+        print("\nThe mix:", format_plain_text(methods), *mix.findings, sep="\n")
+    positions = pd.Index(ratings.texts).get_indexer(pd.Index(study.texts))
+    study = study._replace(agreement=report_agreement(ratings, study.predicted.set_axis(positions)))
+
+    if not mix:
+        return
+    page = render_report(
+        title=", ".join(Path(file).name for file in options.files),
+        about=" ".join([*mix.findings, *notes]),
+        results=results,
+        reference=study.method,
+        examples=pick_extreme_examples(mix.texts, mix.truth, mix.predicted),
+    )
+    with atomic_write(report) as draft:
+        draft.write_text(page, "utf-8")
+    say(f"The report is {report}.")
+
+
+def _make_study(ratings: Ratings, options: Namespace, notes: list[str]) -> "Study":
+    """What is left out is added to the `notes`."""
+    from emodist.evaluation.cross_validation import MIN_ROWS, CrossValidation, compare_methods
+    from emodist.evaluation.study import study_scores, study_shares
     from emodist.text.vectors import WordTable
 
-    methods = make_methods([*(options.methods or ["transfer", "edl_meta"]), "mean"], options)
-    readable, readable_scores = select_readable_rows(ratings, methods, options)
-    texts, scores = select_rows_with_emotion(readable, readable_scores, MIN_ROWS)
-    data, notes = CrossValidation(texts, scores, options.seed), []
-    data.require_enough_groups()
+    names = options.methods or (["transfer", "edl_meta"] if ratings.has_mix else ["transfer"])
+    methods = make_methods([*names, "mean"], options, ratings)
+    for name in set(names) - {"mean"} or names:
+        require_mix_for(name, ratings)
+    first = next(iter(methods)) if ratings.has_mix else "transfer"
+    texts, scores = select_readable_rows(ratings, methods, options)
+    if foreign := len(ratings.texts) - len(texts):
+        notes.append(f"Left out, as in another language: {foreign:,}.")
+
+    if ratings.has_mix:
+        data = CrossValidation(*select_rows_with_emotion(texts, scores, MIN_ROWS), options.seed)
+        if neutral := len(texts) - len(data.texts):
+            notes.append(f"Left out of the mix, as without emotion: {neutral:,}.")
+        data.require_enough_groups()
+        _share_vectors_or_drop(methods, data.texts.tolist(), options, notes)
+    elif len(texts) < MIN_ROWS:
+        raise InputError(f"This needs at least {MIN_ROWS} different texts; there are {len(texts)}.")
+
+    known, floor = {}, ratings.scale.floor or 0
+    if model := methods.get("transfer"):
+        # Texts are encoded once, for all the folds. The predictions are those that `fit` judges.
+        vectors = WordTable.from_words(texts, make_backbone(options).embed(texts))
+        model.set_params(features=vectors.lookup, **ratings.scale._asdict())
+        model.fit_unchecked(texts, scores)
+        known = {"transfer": model.out_of_fold_} if ratings.has_mix else {}
+    mix = compare_methods(data, methods, known) if ratings.has_mix else None
+    if mix and first != "transfer":
+        return study_shares(first, data, floor, mix.predicted.to_numpy())._replace(mix=mix)
+    everything = CrossValidation(texts, scores, options.seed)
+    everything.require_enough_groups()
+    predict = partial(methods[first].predict_split_scores, texts, scores.to_numpy())
+    return study_scores(first, everything, floor, predict)._replace(mix=mix)
+
+
+def _share_vectors_or_drop(
+    methods: dict[str, Any], texts: list[str], options: Namespace, notes: list[str]
+) -> None:
+    """edl_meta is dropped where it cannot read the texts, unless the user asked for it."""
     try:
         share_word_vectors(methods, texts, options)
     except InputError as error:
         if options.methods or options.vectors:
             raise
         notes.append(f"edl_meta is left out. {error}")
-        say(*notes)
+        say(notes[-1])
         del methods["edl_meta"]
-
-    known = {}
-    if model := methods.get("transfer"):
-        # Texts are encoded once, for all the folds. The predictions are those that `fit` judges.
-        vectors = WordTable.from_words(readable, make_backbone(options).embed(readable))
-        model.set_params(features=vectors.lookup).fit_unchecked(readable, readable_scores)
-        known["transfer"] = model.out_of_fold_
-
-    study, tested = compare_methods(data, methods, known), data.folds.tested
-    results = Results(study.comparisons, study.label_curve, study.emotions, published=False)
-    if left_out := len(ratings.texts) - len(texts):
-        notes.append(f"Left out, as without emotion or in another language: {left_out:,}.")
-    page = render_report(
-        title=", ".join(Path(file).name for file in options.files),
-        about=" ".join([*study.findings, *notes]),
-        results=results,
-        reference=next(iter(methods)),
-        examples=pick_extreme_examples(
-            pd.Series(data.texts[tested]), data.truth.iloc[tested], study.predicted
-        ),
-    )
-    with atomic_write(report) as partial:
-        partial.write_text(page, "utf-8")
-    print(format_plain_text(results.comparison("methods", ["kl", "euclidean", "intersection"])))
-    print(*study.findings, sep="\n")
-    say(f"The report is {report}.")

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from emodist.cli.common import get_layout, get_model_settings, say
+from emodist.cli.common import check_model_options, get_layout, open_scorer, say
 from emodist.corpus.output import FORMATS, require_writable, write_parts
 from emodist.corpus.tables import describe_left_out
 from emodist.errors import InputError
@@ -37,19 +37,14 @@ class _Part(NamedTuple):
 def run(options: Namespace) -> None:
     if options.output:
         require_writable(options.output, [options.file], [*_PAGES, *FORMATS])
-    if options.vectors and not options.model:
-        raise InputError("--vectors is for a --model that edl_meta made.")
+    check_model_options(options)
     if Path(options.file).is_dir():
         raise InputError(f"{options.file} is a folder. Explain one of its files at a time.")
     (given,), notes = open_inputs(options.file, get_layout(options), mirror=False)
     name, count, left_out = given.source.name, given.source.count, given.source.left_out
     say(*notes, f"{name}: {count:,} rows, text from {given.text!r}.{describe_left_out(left_out)}")
 
-    from emodist.scoring.scorer import Scorer, open_model
-    from emodist.scoring.stream import check_inputs
-
-    model = open_model(options.model, get_model_settings(options))
-    check_inputs({None: [given]}, Scorer(model))
+    model = open_scorer(options, [given]).model
     foreign = ForeignTextCounter()
     if options.output and options.output.suffix.lower() in _PAGES:
         _write_page(model, _read_parts(given, model, foreign), given, options.output)
@@ -118,7 +113,7 @@ def _write_page(model: "Estimator", parts: Iterable[_Part], given: Input, target
         title=Path(given.source.name).name,
         notes=notes,
         labels=model.labels_,
-        has_mix=True,
+        has_mix=model.has_mix_,
         texts=texts,
         file_rows=file_rows,
         explanations=list(bar),

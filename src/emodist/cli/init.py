@@ -28,7 +28,9 @@ def run(options: Namespace) -> None:
     options.files = [str(corpus.absolute())]
     ratings = load_ratings(options)
 
-    readable = select_readable_rows(ratings, make_methods(["transfer"], options), options)
+    if len(ratings.scores.columns) < 2:
+        raise InputError("A study compares mixes, and one score has none. Use emodist evaluate.")
+    readable = select_readable_rows(ratings, make_methods(["transfer"], options, ratings), options)
     texts, _ = select_rows_with_emotion(*readable, MIN_ROWS)
     tokenize(texts)  # refuses now what EDL-Meta would refuse later
     name = name_corpus(corpus)

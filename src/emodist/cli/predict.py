@@ -4,10 +4,15 @@ from argparse import Namespace
 from collections import Counter
 from contextlib import ExitStack
 
-from emodist.cli.common import announce_renamed_columns, get_layout, get_model_settings, say
-from emodist.corpus.predictions import name_added_columns
+from emodist.cli.common import (
+    announce_renamed_columns,
+    check_model_options,
+    get_layout,
+    get_model_settings,
+    open_scorer,
+    say,
+)
 from emodist.corpus.tables import describe_left_out
-from emodist.errors import InputError
 from emodist.scoring.cluster import connect_to_cluster
 from emodist.scoring.inputs import (
     Input,
@@ -20,23 +25,20 @@ from emodist.scoring.inputs import (
 
 def run(options: Namespace) -> None:
     mirror = check_output(options.file, options.output)
-    if options.vectors and not options.model:
-        raise InputError("--vectors is for a --model that edl_meta made.")
+    check_model_options(options)
     inputs, notes = open_inputs(options.file, get_layout(options), mirror)
     say(*notes, _summarise(options.file, inputs))
     if not mirror:
         require_same_columns(inputs)
 
     from emodist.scoring import stream
-    from emodist.scoring.scorer import Scorer, open_model
     from emodist.scoring.workers import DaskWorkers, LocalWorkers, ModelBundle, Workers
     from emodist.scoring.workspace import CheckpointedWorkers, open_workspace
 
-    scorer = Scorer(open_model(options.model, get_model_settings(options)))
+    scorer = open_scorer(options, inputs)
     columns = {name for source, _ in inputs for name in source.columns}
-    announce_renamed_columns(columns, name_added_columns(scorer.labels))
+    announce_renamed_columns(columns, scorer.model.name_columns())
     outputs: stream.Outputs = {None: inputs}
-    stream.check_inputs(outputs, scorer)
 
     with ExitStack() as stack:
         workers: Workers = LocalWorkers(scorer)

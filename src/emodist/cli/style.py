@@ -14,6 +14,7 @@ from emodist.corpus.layout import Layout
 from emodist.corpus.output import require_writable, write_table
 from emodist.corpus.ratings import Ratings, gather_ratings
 from emodist.corpus.reading import read_table
+from emodist.corpus.scores import require_mix
 from emodist.corpus.tables import Table, describe_left_out, normalise_name
 from emodist.errors import InputError
 from emodist.loading import load
@@ -81,16 +82,24 @@ def _load_style_ratings(options: Namespace) -> Ratings:
             table = unify.flatten_emotions(table)
             known = list(table.cells.columns.drop("text"))
         elif shares and "dominant" in table.cells and not options.labels:
-            known = list(shares.values())
-            rated = [
-                x for x in table.cells.columns if normalise_name(x) in map(normalise_name, known)
-            ]
-            table.cells = table.cells.drop(columns=rated).rename(columns=shares)
+            table.cells, known = _keep_shares(table, shares), list(shares.values())
         tables.append(replace(table, layout=table.layout.fill_from(Layout(labels=known))))
     ratings = gather_ratings(tables)
+    require_mix(list(ratings.scores.columns))
     ratings.scores.columns = ratings.scores.columns.str.removeprefix("p_")
     say(*ratings.notes)
     return ratings
+
+
+def _keep_shares(table: Table, shares: dict[str, str]) -> pd.DataFrame:
+    """From what `predict` wrote, a column a label. The mix of a text without emotion is noise."""
+    labels = list(shares.values())
+    added = [*labels, *(f"score_{x}" for x in labels), "dominant", "intensity", "uncertainty"]
+    unwanted = set(map(normalise_name, added))
+    cells = table.cells[[x for x in table.cells.columns if normalise_name(x) not in unwanted]]
+    neutral = [x == "none" and x not in labels for x in table.get_strings("dominant")]
+    zeroed = {x: cells[x].astype(object).mask(neutral, 0) for x in shares}
+    return cells.assign(**zeroed).rename(columns=shares)
 
 
 def _load_rewriter(options: Namespace) -> "Rewriter":

@@ -8,13 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from emodist.cli.common import make_backbone, make_method, say
+from emodist.cli.common import make_backbone, make_method, say, settle_encoder
+from emodist.corpus.layout import NONE
 from emodist.corpus.ratings import Ratings
 from emodist.errors import InputError
+from emodist.evaluation.agreement import (
+    Agreement,
+    describe_faults,
+    format_agreement,
+    measure_agreement,
+)
 
 
-def make_methods(names: Sequence[str], options: Namespace) -> dict[str, Any]:
-    """An option that none of them uses is refused."""
+def make_methods(names: Sequence[str], options: Namespace, ratings: Ratings) -> dict[str, Any]:
+    """With an encoder that reads the texts. An option that none of them uses is refused."""
     methods = {name: make_method(name, options) for name in names}
     unused = {
         "--vectors": options.vectors and not _any_takes(methods, "vectors"),
@@ -26,7 +33,17 @@ def make_methods(names: Sequence[str], options: Namespace) -> dict[str, Any]:
             f"{' and '.join(refused)} would have no effect on {' or '.join(methods)}. "
             "transfer reads --encoder; edl_meta and edl_cnn read --vectors, or else --encoder."
         )
-    return methods
+    if _uses_encoder(methods, options):
+        settle_encoder(options, ratings.texts + ratings.unlabelled)
+    return {name: make_method(name, options) for name in names}
+
+
+def require_mix_for(method: str, ratings: Ratings) -> None:
+    if not ratings.has_mix and method != "transfer":
+        raise InputError(
+            f"{method} predicts a mix, and these ratings have none: they are one score, or on a "
+            "scale that starts below 0. The default method, transfer, learns such scores."
+        )
 
 
 def select_readable_rows(
@@ -65,6 +82,16 @@ def share_word_vectors(methods: Mapping[str, Any], texts: list[str], options: Na
         matrix = lookup_corpus_words(open_vectors(on_words[0].vectors, options.device), tokens)
         for method in on_words:
             method.set_params(vectors=WordTable.from_words(tokens.words, matrix))
+
+
+def report_agreement(ratings: Ratings, predicted: pd.DataFrame | None) -> Agreement | None:
+    """`predicted` has out-of-fold scores, by position in `ratings.texts`."""
+    if agreement := measure_agreement(ratings.by_rater, predicted):
+        print(f"\n{format_agreement(agreement)}")
+        column = ratings.layouts[0].rater
+        faults = describe_faults(agreement, None if column == NONE else column)
+        say(*(f"warning: {fault}" for fault in faults))
+    return agreement
 
 
 def _any_takes(methods: Mapping[str, Any], setting: str) -> bool:

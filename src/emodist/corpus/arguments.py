@@ -6,7 +6,7 @@ pandas is imported only where it is needed: the numerical core runs without it.
 import warnings
 from collections.abc import Iterable, Mapping, Set
 from itertools import compress
-from numbers import Number
+from numbers import Number, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,10 +52,10 @@ def find_written(texts: Iterable[str]) -> np.ndarray:
 
 
 def read_rated_texts(
-    texts: Texts, scores: Scores, weights: ArrayLike | None, scale: Scale
+    texts: Texts, scores: Scores, weights: ArrayLike | None, scale: Scale, is_score: bool
 ) -> RatedTexts:
-    """A row with no score at all is unrated."""
-    texts, (labels, values, are_names) = as_texts(texts), _read_scores(scores)
+    """A row with no score at all is unrated. `is_score`: one column of numbers is no classes."""
+    texts, (labels, values, are_names) = as_texts(texts), _read_scores(scores, is_score)
     if len(texts) != len(values):
         raise InputError(f"There are {len(texts)} texts but {len(values)} rows of scores.")
     weights = _as_weights(weights, len(texts))
@@ -103,13 +103,25 @@ def read_label_names(cells: list[Any]) -> tuple[list[str], np.ndarray]:
     return list(ticks.columns), ticks.to_numpy(float)
 
 
-def _read_scores(scores: Any) -> tuple[list[str], np.ndarray, bool]:
+def _read_scores(scores: Any, is_score: bool) -> tuple[list[str], np.ndarray, bool]:
     if (cells := _as_column(scores)) is None:
         return *as_table(scores), False
     cells = [list(x) if _is_collection(x) else x for x in cells]
     if any(isinstance(x, Number) for cell in cells if isinstance(cell, list) for x in cell):
         return *as_table(cells), False
+    numbers = [x for x in cells if isinstance(x, list) or not _is_missing(x)]
+    if numbers and all(isinstance(x, Real) for x in numbers):
+        name = next(iter(getattr(scores, "columns", [getattr(scores, "name", None)])))
+        name = name if isinstance(name, str) else ""
+        if is_score or any(x % 1 for x in numbers) or not _is_class_name(name):
+            return [name or "rating"], as_table([[x] for x in cells])[1], False
     return *read_label_names(cells), True
+
+
+def _is_class_name(name: str) -> bool:
+    from emodist.corpus.names import is_class_name
+
+    return is_class_name(name)
 
 
 def _as_column(values: Any) -> list[Any] | None:

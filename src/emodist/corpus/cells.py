@@ -196,7 +196,7 @@ def count_names(
     """How often each cell names each label. `[]` is a row of zeros, and no answer one of NaN."""
     codes, distinct = pd.factorize(np.array([as_string(cell) for cell in cells], object))
     if any(re.fullmatch(r"\s*-?\d*\.\d+\s*", cell) for cell in distinct):
-        raise InputError(f"{name} is one score, and a mix needs two or more.")
+        raise InputError(f"{name} has decimals, so it holds scores and not the names of labels.")
     skipped = _NO_ANSWER.union(missing)
     lists = [split_names(cell) for cell in distinct]
     whole = {label for labels in lists for label in labels}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import mean, median
 
 from emodist.corpus.cells import count_words, is_mostly, is_number, names_emotions
-from emodist.corpus.names import is_text_name
+from emodist.corpus.names import is_own_column, is_text_name
 from emodist.corpus.nested import decode_cell, holds_records, list_paths
 from emodist.corpus.tables import Table, as_string, normalise_name, quote_names
 from emodist.errors import AmbiguityError, InputError
@@ -37,7 +37,7 @@ def find_text_column(table: Table) -> str:
     sample = replace(table, cells=table.cells.head(SAMPLED_ROWS))
     if wanted := table.layout.text:
         return _find_named_text(sample, wanted)
-    columns = {path: sample.get_texts(path) for path in list_leaves(sample)}
+    columns = {x: sample.get_texts(x) for x in list_leaves(sample) if not is_own_column(x)}
     filled = {path: [x for x in cells if x.strip()] for path, cells in columns.items()}
 
     def is_prose(path: str) -> bool:

@@ -119,6 +119,8 @@ def _infer_labels(table: Table, others: list[Column]) -> list[Column]:
             if _has_rows_by_label(table, column) and _is_full_grid(table, column):
                 raise _ask_if_long(table, column, scores, f"--rater '{column.name}'")
     if len(candidates) < 2:
+        if emotions and emotions[0].is_numeric and not (names or vectors):
+            return emotions
         if len(names + vectors) == 1 or (_are_alike(names) and not vectors):
             return names + vectors
     elif _add_up(table, candidates):

@@ -11,6 +11,7 @@ TEXT_NAMES = set(
     "content body utterance response answer statement document texto texte testo текст".split()
 )
 LABEL_NAMES = set("label labels emotion emotions class category sentiment feeling".split())
+_CLASS_WORDS = set("cat category class classes cluster code id label target topic type y".split())
 _RATERS = "rater|annotator|coder|judge|worker|labell?er|participant|respondent"
 _RATER_COLUMN = re.compile(rf"({_RATERS}|completed by|rated by)( id| name| no| nr| number)?")
 _ONE_RATER = re.compile(rf"\b(({_RATERS}) (\d+|[a-z])|(r|ann) \d+)\b")
@@ -29,6 +30,11 @@ def split_name(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def is_own_column(name: str) -> bool:
+    """One in which emodist notes how a sheet was made."""
+    return name.startswith("emodist_")
+
+
 def is_text_name(name: str) -> bool:
     return normalise_name(name.rpartition(".")[2]) in TEXT_NAMES
 
@@ -37,6 +43,12 @@ def is_label_name(name: str) -> bool:
     """Also `emotion2`, `second label` and `Answer.emotion.label`."""
     words = [word for word in split_name(name) if not word.isdecimal()]
     return 0 < len(words) <= 3 and words[-1] in LABEL_NAMES
+
+
+def is_class_name(name: str) -> bool:
+    """Whether whole numbers under that name stand for classes, and not for places on a scale."""
+    words = [word for word in split_name(name) if not word.isdecimal()]
+    return is_label_name(name) or not words or words[-1] in _CLASS_WORDS
 
 
 def is_rater_name(name: str) -> bool:

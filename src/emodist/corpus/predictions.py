@@ -1,20 +1,39 @@
-"""Predictions as the columns that `emodist predict` writes and `predict_frame` returns."""
+"""Predictions as records, and as the columns that `predict` and `predict_frame` add to a table."""
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def name_added_columns(labels: list[str]) -> list[str]:
-    return [*(f"p_{label}" for label in labels), "dominant", "intensity", "uncertainty"]
+def make_records(count: int, shares: int, scores: int) -> np.ndarray:
+    """For so many texts, none yet scored. A model without a mix, or scores, has 0 of them."""
+    fields: list[Any] = [("mix", float, (shares,)), ("intensity", float), ("uncertainty", float)]
+    fields += [("scores", float, (scores,)), ("language", "U2"), ("scored", bool)]
+    records = np.zeros(count, np.dtype(fields, align=True))
+    records["scores"] = np.nan
+    return records
 
 
 def tabulate_predictions(
-    labels: list[str], numbers: np.ndarray, index: pd.Index | None, neutral_below: float
-) -> pd.DataFrame:
-    """From rows of a mix, its intensity and its uncertainty. A mix of zeros leaves a row empty."""
-    mix, scored = numbers[:, :-2], numbers[:, :-2].any(axis=1)
-    *shares, intensity, uncertainty = np.where(scored, numbers.round(8).T, np.nan)
-    strongest = np.where(intensity < neutral_below, -1, mix.argmax(axis=1))
-    dominant = np.where(scored, np.array([*labels, "none"], object)[strongest], None)
-    columns = [*shares, dominant, intensity, uncertainty]
-    return pd.DataFrame(dict(zip(name_added_columns(labels), columns, strict=True)), index)
+    labels: list[str], records: np.ndarray, index: "pd.Index | None", neutral_below: float
+) -> "pd.DataFrame":
+    """A text that is not scored has its language, and is otherwise empty."""
+    import pandas as pd  # not at the top: the numerical core imports without it
+
+    def tidy(field: str) -> np.ndarray:
+        return np.where(records["scored"], records[field].round(8).T, np.nan)
+
+    columns: dict[str, np.ndarray] = {}
+    if records["mix"].shape[1]:
+        intensity, names = tidy("intensity"), np.array([*labels, "none"], object)
+        strongest = np.where(intensity < neutral_below, -1, records["mix"].argmax(axis=1))
+        columns |= {f"p_{label}": x for label, x in zip(labels, tidy("mix"), strict=True)}
+        columns["dominant"] = np.where(records["scored"], names[strongest], None)
+        columns |= {"intensity": intensity, "uncertainty": tidy("uncertainty")}
+    if records["scores"].shape[1]:
+        columns |= {f"score_{label}": x for label, x in zip(labels, tidy("scores"), strict=True)}
+    columns["language"] = np.where(records["language"] != "", records["language"], None)
+    return pd.DataFrame(columns, index)

@@ -129,7 +129,7 @@ def name_scores(table: Table, names: list[str], by_rater: bool) -> list[tuple[st
     """Each column's label, and its rater if a label has a column for each."""
     columns = [Column(table, name) for name in names]
     if by_rater:
-        return [x.label_and_rater for x in columns]
+        return [(label or "rating", rater) for label, rater in (x.label_and_rater for x in columns)]
     repeats = Counter(x.emotion for x in columns)
 
     def name_label(column: Column) -> str:

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from emodist.corpus.arguments import find_written
+from emodist.corpus.arguments import Scale, find_written
 from emodist.corpus.layout import NONE, Layout
 from emodist.corpus.reading import WITH_SHEETS, read_table
 from emodist.corpus.repeats import group_repeats
 from emodist.corpus.resolution import read_own_layout, resolve_table
-from emodist.corpus.scale import Wording, check_scale, require_different_mixes
-from emodist.corpus.scores import MAX_LABELS
+from emodist.corpus.scale import Wording, check_scale, require_variation
+from emodist.corpus.scores import MAX_LABELS, has_mix
 from emodist.corpus.shapes import read_answers
 from emodist.corpus.source import split_suffixes
 from emodist.corpus.tables import Table, describe_left_out, normalise_name
@@ -34,6 +34,20 @@ class Ratings:
     layouts: list[Layout]  # these two are for each file
     rows: list[Counter[str]]  # how many are `USED`, and how many are left out for each reason
     notes: list[str]  # all of that, for the user
+
+    @property
+    def scale(self) -> Scale:
+        return _find_scale(self.layouts)
+
+    @property
+    def has_mix(self) -> bool:
+        return has_mix(self.scores.columns, self.scale.floor)
+
+
+def _find_scale(layouts: Sequence[Layout]) -> Scale:
+    """That of the first file which has scores. Label names have none."""
+    scales = (Scale(x.floor, x.ceiling) for x in layouts if x.labels and x.shape != "names")
+    return next(scales, Scale(None, None))
 
 
 def read_ratings(
@@ -130,15 +144,21 @@ def gather_ratings(tables: Sequence[Table]) -> Ratings:
     scores = pd.DataFrame(np.vstack([x.shift_to_zero(labels) for x in files]), columns=labels)
     groups = group_repeats(texts)
     pooled = scores.groupby(groups).mean()
-    # A label that nobody answered is unknown, and so is the text's mix. One left blank is none.
-    pooled = pooled[~(pooled.isna() & _find_unanswered(files, labels, texts)).any(axis=1)]
+    layouts = [file.layout for file in files]
+    floor = _find_scale(layouts).floor
+    # A label that nobody answered is unknown, and so is the text's mix. One left blank is none,
+    # unless the scale has no such end.
+    unknown = _find_unanswered(files, labels, texts) | (not has_mix(labels, floor))
+    pooled = pooled[~(pooled.isna() & unknown).any(axis=1)]
     if pooled.empty:
         raise InputError(f"No text in {_name_files(files)} has an answer for every label.")
     blanks, pooled = int(pooled.isna().any(axis=1).sum()), pooled.fillna(0)
-    require_different_mixes(pooled.to_numpy())
+    require_variation(pooled.to_numpy(), floor)
 
     used = np.isin(groups, pooled.index)
-    raters = np.array([rater for file in files for rater in file.list_raters()], object)
+    # Several files without a rater's name may be a sheet from each rater.
+    named = [x or file.table.name * (len(files) > 1) for file in files for x in file.list_raters()]
+    raters = np.array(named, object)
     keys = [np.searchsorted(pooled.index, groups[used]), raters[used]]
     by_rater = scores[used].set_axis(pd.MultiIndex.from_arrays(keys, names=["text", "rater"]))
     if all(raters):  # a long table's rows come together
@@ -152,7 +172,8 @@ def gather_ratings(tables: Sequence[Table]) -> Ratings:
         accounts.append(rows := Counter(reasons.tolist()) + file.table.left_out)
         left_out = describe_left_out(rows - Counter({USED: rows[USED]}))
         notes.append(f"{file.table.name}: {rows[USED]:,} rows used.{left_out}")
-    notes.append(_summarise(pooled, sum(rows[USED] for rows in accounts), blanks, len(unlabelled)))
+    used_rows = sum(rows[USED] for rows in accounts)
+    notes.append(_summarise(pooled, has_mix(labels, floor), used_rows, blanks, len(unlabelled)))
 
     first = np.unique(groups, return_index=True)[1][pooled.index]
     ids = pd.Index([x for file in files for x in file.list_ids()], name="id")[first]
@@ -162,7 +183,6 @@ def gather_ratings(tables: Sequence[Table]) -> Ratings:
             np.concatenate([x.rows + n for x, n in zip(files, starts, strict=False)])[first],
             name="id",
         )
-    layouts = [file.layout for file in files]
     return Ratings(
         texts[first].tolist(), pooled.set_axis(ids), by_rater, unlabelled, layouts, accounts, notes
     )
@@ -192,7 +212,8 @@ def _list_labels(files: list[_File], notes: list[str]) -> list[str]:
     if never := [label for label, column in zip(labels, marked.T, strict=True) if column.all()]:
         notes.append(f"Left out, as no row has an answer for it: {', '.join(never)}.")
     labels = [label for label in labels if label not in never]
-    if not 2 <= len(labels) <= MAX_LABELS:
+    fewest = 2 if all(file.layout.shape == "names" for file in rated) else 1
+    if not fewest <= len(labels) <= MAX_LABELS:
         raise InputError(
             f"{_name_files(rated)} has {len(labels):,} label{'s' * (len(labels) != 1)} "
             f"({', '.join(labels[:5])}); a mix needs 2 to {MAX_LABELS}."
@@ -239,12 +260,11 @@ def _check_scale(files: list[_File], labels: list[str]) -> None:
     check_scale(scores, files[0].layout.floor, files[0].layout.ceiling, wording)
 
 
-def _summarise(pooled: pd.DataFrame, used: int, blanks: int, unlabelled: int) -> str:
-    counts = {
-        "labelled texts": len(pooled),
-        "of them all zero (no emotion)": (~pooled.any(axis=1)).sum(),
-        "unlabelled rows": unlabelled,
-    }
+def _summarise(pooled: pd.DataFrame, mixed: bool, used: int, blanks: int, unlabelled: int) -> str:
+    counts = {"labelled texts": len(pooled)}
+    if mixed:
+        counts["of them all zero (no emotion)"] = (~pooled.any(axis=1)).sum()
+    counts["unlabelled rows"] = unlabelled
     rare_counts = {
         "further rows pooled with the same text": used - len(pooled),
         "texts with a label left blank, which counts as none of it": blanks,

@@ -15,8 +15,9 @@ from emodist.corpus.columns import SAMPLED_ROWS, find_text_column, list_leaves
 from emodist.corpus.emotions import is_emotion
 from emodist.corpus.labels import list_unused_columns, resolve_labels
 from emodist.corpus.layout import NONE, Layout
-from emodist.corpus.names import find_emotion_word, is_label_name
+from emodist.corpus.names import find_emotion_word, is_label_name, is_own_column
 from emodist.corpus.nested import decode_cell, holds_records
+from emodist.corpus.profiles import Column
 from emodist.corpus.selection import split_condition
 from emodist.corpus.tables import Table, normalise_name, quote_names
 from emodist.errors import AmbiguityError
@@ -26,6 +27,10 @@ LAYOUT_COLUMN = "emodist_layout"  # in which a sheet from `suggest` says how to 
 _REJECTED = set("reject rejected ignore ignored skipped cancelled discarded timed-out".split())
 _ACCEPTED = set("accept accepted approved submitted completed pending".split())
 _SUMMARY = re.compile(r"(grand |column )?(totals?|sum|means?|average|median|sd|std|stdev)\W*")
+_ONE_COLUMN_OF_NUMBERS = (
+    "its numbers are read as one score. If they stand for classes, give --shape names.",
+    "its numbers are read as classes. If they are one score, give --shape scores.",
+)
 
 
 def read_own_layout(table: Table) -> Layout | None:
@@ -43,7 +48,7 @@ def resolve_table(table: Table, earlier: Layout | None = None) -> Table:
     A sheet of a few rows says too little of its columns, so an `earlier` file's hold for it.
     """
     table = replace(table, notes=[*table.notes], left_out=table.left_out.copy())
-    table.cells = table.cells.drop(columns=LAYOUT_COLUMN, errors="ignore")
+    table.cells = table.cells.loc[:, [not is_own_column(x) for x in table.cells.columns]]
     if earlier and not table.layout.labels and _has_same_labels(table, earlier):
         table.layout = table.layout.fill_from(Layout(labels=earlier.labels, shape=earlier.shape))
     table.layout = replace(table.layout, text=find_text_column(table))
@@ -57,6 +62,8 @@ def resolve_table(table: Table, earlier: Layout | None = None) -> Table:
     shape = f" (--shape {layout.shape})" * (layout.shape in ("raters", "long", "votes"))
     rater = f", rater from {layout.rater!r}" * (layout.rater not in (None, NONE))
     table.notes.append(f"{table.name}: text from {layout.text!r}, {taken}{shape}{rater}.")
+    if len(layout.labels or []) == 1 and Column(table, (layout.labels or [])[0]).is_numeric:
+        table.notes.append(f"{table.name}: {_ONE_COLUMN_OF_NUMBERS[layout.shape == 'names']}")
     if unused := list_unused_columns(table):
         table.notes.append(
             f"{table.name}: not read as ratings: {quote_names(unused)}. "

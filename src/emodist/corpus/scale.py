@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from emodist.corpus.scores import has_mix
 from emodist.errors import AmbiguityError, InputError
 
 _SHORT_SCALE, _LONG_SCALE = 11, 101  # the tops of the usual rating scales, and of sliders
 _MISSING_CODE = re.compile(r"[6-9]|([5-9])\1+|9+[0-8]")  # as in 9, 77, 999 and 98
+_NOTHING_TO_LEARN = "so there is nothing to learn. Check that these are the columns of the ratings."
 
 
 class Wording(NamedTuple):
@@ -48,7 +50,8 @@ def check_scale(
         )
 
     questions, usual = [], ~np.isnan(scores)
-    if ceiling is None and (totals := _find_totals_row(scores)).any():
+    # On a scale around 0, a rating is often the sum of the others by chance.
+    if ceiling is None and low >= 0 and (totals := _find_totals_row(scores)).any():
         usual &= ~totals
         questions.append(
             f"{point_to(totals)[0]}: this row is the sum of the others. If it is their total, "
@@ -64,7 +67,8 @@ def check_scale(
             f"such as {give('ceiling', np.nanmax(scores))}."
         )
     lowest, highest = scores[usual].min(initial=np.inf), scores[usual].max(initial=0)
-    if floor is None and lowest >= 1 and 1 < highest <= _SHORT_SCALE:
+    # A single score is learned just as well wherever its scale starts.
+    if floor is None and scores.shape[1] > 1 and lowest >= 1 and 1 < highest <= _SHORT_SCALE:
         questions.append(
             f"The scores run from {lowest:g} to {highest:g}, like a rating scale. If 1 means "
             f'"not at all", give {give("floor", 1)}. If it means a little, give {give("floor", 0)}.'
@@ -73,16 +77,17 @@ def check_scale(
         raise AmbiguityError(" ".join(questions))
 
 
-def require_different_mixes(scores: np.ndarray) -> None:
+def require_variation(scores: np.ndarray, floor: float | None) -> None:
     """Ratings that never vary teach nothing, and nearly always come of a misread file."""
+    if not has_mix(scores.T, floor):
+        if len(scores) > 1 and not np.ptp(scores, axis=0).any():
+            raise InputError(f"Every text has the same score, {_NOTHING_TO_LEARN}")
+        return
     rated = scores[scores.any(axis=1)]
     mixes = rated / rated.sum(axis=1, keepdims=True)
     if len(mixes) > 1 and np.ptp(mixes, axis=0).max() < 1e-9:
         shares = ", ".join(f"{share:.0%}" for share in mixes[0][:8])
-        raise InputError(
-            f"Every text has the same mix ({shares}), so there is nothing to learn. "
-            "Check that these are the columns of the ratings."
-        )
+        raise InputError(f"Every text has the same mix ({shares}), {_NOTHING_TO_LEARN}")
 
 
 def _find_totals_row(scores: np.ndarray) -> np.ndarray:

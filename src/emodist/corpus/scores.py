@@ -1,5 +1,7 @@
 """Scores on any scale, as distributions."""
 
+from collections.abc import Sized
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,9 +16,9 @@ def as_table(scores: ArrayLike) -> tuple[list[str], np.ndarray]:
         values = _as_floats(scores)
     except (TypeError, ValueError) as error:
         raise InputError(f"Scores must be a table of numbers: {error}") from error
-    if values.ndim != 2 or values.shape[1] < 2 or not len(values):
+    if values.ndim != 2 or not values.size:
         raise InputError(
-            f"Scores need a row a text and at least two columns; their shape is {values.shape}."
+            f"Scores need a row a text and a column a label; their shape is {values.shape}."
         )
     labels = [str(label) for label in getattr(scores, "columns", range(values.shape[1]))]
     if len(set(labels)) < len(labels):
@@ -42,12 +44,23 @@ def as_distributions(scores: ArrayLike, all_zero: str = "uniform") -> tuple[list
     An all-zero row becomes uniform, or with `all_zero="none"` the whole of one more label.
     """
     labels, values = as_scores(scores)
+    require_mix(labels)
     blank = ~values.any(axis=1, keepdims=True)
     if all_zero == "none":
         labels, values = [*labels, "none"], np.hstack([values, blank])
     else:
         values = values + blank
     return labels, values / values.sum(axis=1, keepdims=True)
+
+
+def has_mix(labels: Sized, floor: float | None) -> bool:
+    """Shares need several labels, on a scale that starts at "not at all". Valence does not."""
+    return len(labels) > 1 and (floor or 0) >= 0
+
+
+def require_mix(labels: list[str]) -> None:
+    if len(labels) < 2:
+        raise InputError(f"A mix needs two labels or more, and there are {labels}.")
 
 
 def _as_floats(scores: ArrayLike) -> np.ndarray:

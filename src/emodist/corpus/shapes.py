@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from emodist.corpus.cells import Numbers, count_names, is_answer, parse_numbers, parse_vector
-from emodist.corpus.names import is_label_name, split_rater
+from emodist.corpus.names import is_class_name, is_label_name, split_rater
 from emodist.corpus.profiles import Column, name_scores
 from emodist.corpus.repeats import group_repeats
 from emodist.corpus.scores import MAX_LABELS
@@ -36,13 +36,23 @@ class Answers(NamedTuple):
 def infer_shape(table: Table, columns: list[Column]) -> str:
     first, numeric = columns[0], [x for x in columns if x.is_numeric]
     if len(columns) == 1:
-        return "names" if first.vectors is None else _infer_votes(table, first, first.vectors)
+        if first.vectors is not None:
+            return _infer_votes(table, first, first.vectors)
+        return "scores" if _is_one_score(table, first) else "names"
     worded = [x for x in columns if x.answers and not x.is_numeric and not x.rates_an_emotion]
     if numeric and len(worded) == 1 and (worded[0].holds_names or worded[0] is first):
         return "long"
     if not numeric and any(x.holds_names for x in worded):
         return "names"
     return _infer_raters(table, columns)
+
+
+def _is_one_score(table: Table, column: Column) -> bool:
+    """Or else the column names, or numbers, each text's labels."""
+    if not column.is_numeric:
+        return column.rates_an_emotion or not (column.answers or is_class_name(column.name))
+    has_scale = (table.layout.floor, table.layout.ceiling, table.layout.scale) != (None,) * 3
+    return has_scale or bool((column.values % 1).any()) or not is_class_name(column.name)
 
 
 def _infer_votes(table: Table, column: Column, votes: np.ndarray) -> str:
@@ -68,7 +78,8 @@ def _infer_raters(table: Table, columns: list[Column]) -> str:
         if most == len(columns) and not columns[0].emotion:
             raise AmbiguityError(
                 f"{table.name} has a column for each rater: {twins}. If their cells name or number "
-                "labels, give --shape names. If each is a label's score, give --shape scores."
+                "labels, give --shape names. If they rate one thing, give --shape raters. If each "
+                "is a label's score, give --shape scores."
             )
         return "raters"
     if not any(x.emotion for x in columns):  # Q1_1 and Q1_2 are two items

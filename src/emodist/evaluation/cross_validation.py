@@ -1,7 +1,7 @@
 """Fit and test estimators over splits, and compare them on a user's ratings by cross-validation."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 MIN_ROWS = 15
 _MIN_LABELLED = 3  # at the curve's first point
 _MIN_GAIN = 0.01  # of KL: if twice the labels gained less, more are not worth rating
-_CURVE_PERCENTS = (20, 40, 60, 80)  # of the rows; the last is all of the other folds
+CURVE_PERCENTS = (20, 40, 60, 80)  # of the rows; the last is all of the other folds
 
 T = TypeVar("T")
 MakeEstimator = Callable[[Split], "Estimator"]
@@ -75,11 +75,10 @@ def _fit_and_predict(
 
 
 class CrossValidation:
-    """Folds of texts that each have an emotion: those that `EmotionModel` draws from this seed."""
+    """The folds that `EmotionModel` draws from this seed. For a mix, each text has an emotion."""
 
     def __init__(self, texts: list[str], scores: pd.DataFrame, seed: int) -> None:
         self.texts, self.scores = np.array(texts, object), scores.reset_index(drop=True)
-        self.truth = pd.DataFrame(as_distributions(scores)[1], columns=scores.columns)
         self.folds = numbers, groups = Folds.draw(texts, seed)
         self._order = shuffle_groups(groups, np.random.default_rng(seed))
         order = self._order[numbers[self._order] >= 0]
@@ -89,6 +88,17 @@ class CrossValidation:
         ]
         self.is_sample = len(order) < len(texts)
 
+    @cached_property
+    def truth(self) -> pd.DataFrame:
+        return pd.DataFrame(as_distributions(self.scores)[1], columns=self.scores.columns)
+
+    def describe_rows(self, what: str) -> str:
+        groups = self.folds.groups[self.folds.tested]
+        counts = {"rows": len(groups), "groups": len(np.unique(groups))}
+        return describe_rows(counts, what) + (
+            f", drawn at random from {len(self.texts):,}" * self.is_sample
+        )
+
     def require_enough_groups(self) -> None:
         if (count := self.folds.groups.max() + 1) < FOLDS:
             raise InputError(
@@ -97,7 +107,7 @@ class CrossValidation:
 
     def make_curve_splits(self, percent: int) -> list[Split]:
         """The same test rows, with about that share of all the rows labelled."""
-        most, splits = _CURVE_PERCENTS[-1], []
+        most, splits = CURVE_PERCENTS[-1], []
         for seed, labelled, test in self.splits:
             if self.is_sample:
                 labelled = self._order[~np.isin(self._order, test)][: len(self.texts) * most // 100]
@@ -116,8 +126,11 @@ class CrossValidation:
 
     def predict_out_of_fold(self, name: str, estimator: "Estimator") -> np.ndarray:
         """A row for each tested text."""
+        return self.join_folds(self.predict(name, estimator, self.splits))
+
+    def join_folds(self, predictions: list[np.ndarray]) -> np.ndarray:
         order = np.argsort(np.concatenate([split.test for split in self.splits]))
-        return np.vstack(self.predict(name, estimator, self.splits))[order]
+        return np.vstack(predictions)[order]
 
     def divide_by_fold(self, predicted: np.ndarray) -> list[np.ndarray]:
         return [predicted[np.searchsorted(self.folds.tested, x.test)] for x in self.splits]
@@ -133,7 +146,9 @@ class MethodComparison(NamedTuple):
     comparisons: pd.DataFrame  # these three are as the pipeline's result files
     label_curve: pd.DataFrame
     emotions: pd.DataFrame
-    predicted: pd.DataFrame  # each tested row, by the first method
+    texts: pd.Series  # those tested
+    truth: pd.DataFrame  # their mixes
+    predicted: pd.DataFrame  # by the first method
     findings: list[str]  # the rows, each method's verdict, and whether to label more
 
 
@@ -144,7 +159,7 @@ def compare_methods(
 
     `known` has the out-of-fold predictions of any method that has made its own.
     """
-    first, most = next(iter(methods)), _CURVE_PERCENTS[-1]
+    first, most = next(iter(methods)), CURVE_PERCENTS[-1]
     predicted = {
         name: known[name] if name in known else data.predict_out_of_fold(name, method)
         for name, method in methods.items()
@@ -159,14 +174,12 @@ def compare_methods(
         return data.score(name, splits, data.predict(name, methods[name], splits))
 
     on_curve = [name for name in methods if name in (first, "mean")]
-    points = {(name, x): score_point(name, x) for name in on_curve for x in _CURVE_PERCENTS}
+    points = {(name, x): score_point(name, x) for name in on_curve for x in CURVE_PERCENTS}
     curve = pd.concat(point.assign(label_percent=x) for (_, x), point in points.items())
 
     verdicts = {name: data.compare_with_mean(rows) for name, rows in predicted.items()}
-    sampled = f", drawn at random from {len(data.texts):,}" if data.is_sample else ""
     findings = [
-        f"{describe_rows(verdicts[first], 'texts with an emotion')}{sampled}, in {FOLDS}-fold "
-        "cross-validation.",
+        f"{data.describe_rows('texts with an emotion')}, in {FOLDS}-fold cross-validation.",
         *(describe_verdict(name, x) for name, x in verdicts.items() if name != "mean"),
         _advise_on_labels(points[first, most // 2], points[first, most], verdicts[first]),
     ]
@@ -175,6 +188,8 @@ def compare_methods(
         pd.concat(tables),
         summarise_curve(curve, on_curve),
         summarise_labels(data.truth, data.scores, data.splits, by_fold),
+        pd.Series(data.texts[data.folds.tested]),
+        data.truth.iloc[data.folds.tested].reset_index(drop=True),
         pd.DataFrame(predicted[first], columns=data.truth.columns),
         findings,
     )

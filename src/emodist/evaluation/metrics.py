@@ -29,9 +29,10 @@ def mean_metrics(
     return {name: float(np.average(rows, weights=weights)) for name, rows in metrics}
 
 
-def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def pearson(first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """The correlation of each column with its counterpart; NaN where either is constant."""
-    x, y = first - first.mean(axis=0), second - second.mean(axis=0)
+    roots = 1 if weights is None else np.sqrt(weights)[:, None]
+    x, y = ((side - np.average(side, 0, weights)) * roots for side in (first, second))
     varies = (np.ptp(first, axis=0) > 1e-12) & (np.ptp(second, axis=0) > 1e-12)
     scale = np.linalg.norm(x, axis=0) * np.linalg.norm(y, axis=0)
     return (x * y).sum(axis=0) / np.where(varies, scale, np.nan)

@@ -11,13 +11,11 @@ import pandas as pd
 from tqdm import tqdm
 
 from emodist.corpus.output import rename_clashing_columns, write_parts
-from emodist.corpus.predictions import tabulate_predictions
 from emodist.scoring.inputs import Input
 from emodist.scoring.scorer import Scorer
 from emodist.scoring.workers import Promise, Workers
 from emodist.text.language import ForeignTextCounter
-
-_SAMPLED = 4000  # texts, from all over the input, whose language is checked before any work
+from emodist.transfer.backbone import SAMPLED_TEXTS
 
 Outputs = dict[Path | None, list[Input]]  # None is standard output
 
@@ -28,33 +26,34 @@ class _Part(NamedTuple):
     texts: list[str]
 
 
-def check_inputs(outputs: Outputs, scorer: Scorer) -> None:
-    """Refuse in seconds what would otherwise fail after hours."""
-    rng, share, foreign = (
-        np.random.default_rng(0),
-        _SAMPLED / _count_rows(outputs),
-        ForeignTextCounter(),
-    )
-    with tqdm(desc="Checking", total=_count_rows(outputs), unit="row", delay=2, leave=False) as bar:
+def check_inputs(inputs: list[Input], scorer: Scorer) -> list[str]:
+    """Refuse in seconds what would otherwise fail after hours. And draw a sample of the texts."""
+    outputs: Outputs = {None: inputs}
+    count, sample = _count_rows(outputs), []
+    drawn = np.sort(np.random.default_rng(0).choice(count, min(count, SAMPLED_TEXTS), False))
+    with tqdm(desc="Checking", total=count, unit="row", delay=2, leave=False) as bar:
         for *_, texts in _read_parts(outputs, scorer):
-            sample = [texts[row] for row in np.flatnonzero(rng.random(len(texts)) < share)]
-            scorer.check(texts, sample, foreign)
+            scorer.check(texts)
+            sample += [texts[row] for row in drawn[drawn < len(texts)]]
+            drawn = drawn[drawn >= len(texts)] - len(texts)
             bar.update(len(texts))
-    foreign.refuse_if_most("sampled texts" if share < 1 else "texts")
+    return sample
 
 
 def score_inputs(outputs: Outputs, scorer: Scorer, workers: Workers, raw: bool) -> None:
-    foreign, labels = ForeignTextCounter(), scorer.labels
+    foreign = ForeignTextCounter()
 
     def finish(part: _Part, promise: Promise) -> pd.DataFrame:
-        numbers = promise()
-        foreign.count(part.texts, numbers[:, :-2].sum(axis=1) > 0)
-        bar.update(len(numbers))
-        return _add_scores(part.cells, numbers, scorer)
+        records = promise()
+        foreign.count(part.texts, records["scored"])
+        bar.update(len(records))
+        return _add_scores(part.cells, records, scorer)
 
     def preview(target: Path | None) -> Iterator[pd.DataFrame]:
         for _, cells, _ in _read_parts({target: outputs[target]}, scorer):
-            yield _add_scores(cells, np.ones((len(cells), len(labels) + 2)), scorer)
+            records = scorer.model.make_records(len(cells))
+            records["scored"], records["language"] = True, "en"  # or the columns would have no type
+            yield _add_scores(cells, records, scorer)
 
     with tqdm(
         desc="Scoring", total=_count_rows(outputs), unit="row", delay=2, mininterval=1
@@ -88,8 +87,8 @@ def _submit_ahead(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_P
     yield from waiting
 
 
-def _add_scores(cells: pd.DataFrame, numbers: np.ndarray, scorer: Scorer) -> pd.DataFrame:
-    added = tabulate_predictions(scorer.labels, numbers, cells.index, scorer.neutral_below)
+def _add_scores(cells: pd.DataFrame, records: np.ndarray, scorer: Scorer) -> pd.DataFrame:
+    added = scorer.model.tabulate(records, cells.index)
     return pd.concat(
         [cells.rename(columns=rename_clashing_columns(cells.columns, added.columns)), added], axis=1
     )

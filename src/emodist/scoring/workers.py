@@ -1,6 +1,6 @@
 """Who scores the parts: this process, or a Dask cluster.
 
-Only texts and numbers travel. This process alone reads and writes, in order, so the workers need
+Only texts and records travel. This process alone reads and writes, in order, so the workers need
 no shared disk, and a part that Dask runs twice after a worker's death is still written once.
 """
 
@@ -28,16 +28,16 @@ class ModelBundle(NamedTuple):
     """All that another machine needs to open the same model."""
 
     files: tuple[tuple[str, bytes], ...]
-    settings: tuple[tuple[str, str], ...]
+    settings: tuple[tuple[str, Any], ...]
 
     @classmethod
-    def pack(cls, folder: Path | None, settings: dict[str, str]) -> Self:
+    def pack(cls, folder: Path | None, settings: dict[str, Any]) -> Self:
         files = tuple(read_files(folder).items()) if folder else ()
         # A worker has a working directory of its own.
         locations = {
             k: resolve_location(x)
             for k, x in settings.items()
-            if k != "device" and x not in PRESETS
+            if k in ("encoder", "vectors") and x not in PRESETS
         }
         return cls(files, tuple((settings | locations).items()))
 

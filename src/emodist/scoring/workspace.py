@@ -25,16 +25,16 @@ class CheckpointedWorkers:
         self._workers, self._folder, self._model = workers, folder, model
 
     def submit(self, texts: list[str]) -> Promise:
-        file = self._folder / f"{sha256(self._model + repr(texts).encode()).hexdigest()}.scores"
+        file = self._folder / f"{sha256(self._model + repr(texts).encode()).hexdigest()}.npy"
         if file.exists():
-            return lambda: np.frombuffer(file.read_bytes(), "<f8").reshape(len(texts), -1)
+            return lambda: np.load(file)
         promise = self._workers.submit(texts)
 
         def wait_and_save() -> np.ndarray:
-            numbers = promise()
-            with atomic_write(file) as partial:
-                partial.write_bytes(numbers.astype("<f8").tobytes())
-            return numbers
+            records = promise()
+            with atomic_write(file) as partial, partial.open("wb") as stream:
+                np.save(stream, records)
+            return records
 
         return wait_and_save
 
@@ -48,7 +48,7 @@ class Workspace(NamedTuple):
 
     @property
     def has_scores(self) -> bool:
-        return any(self.folder.glob("*.scores"))
+        return any(self.folder.glob("*.npy"))
 
 
 @contextmanager

@@ -181,7 +181,7 @@ class Rewriter(Estimator, Storable):
     def _check_readable(self, texts: list[str]) -> np.ndarray:
         return find_written(texts)
 
-    def _has_mix(self, scores: np.ndarray) -> np.ndarray:
+    def _find_mixes(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))
 
     @reporting_gpu_memory()
@@ -189,7 +189,7 @@ class Rewriter(Estimator, Storable):
         self, texts: list[str], labels: list[str], scores: np.ndarray, unlabelled: list[str]
     ) -> None:
         require_sentences(texts + unlabelled)
-        has_emotion = self._has_mix(scores)
+        has_emotion = self._find_mixes(scores)
         if has_emotion.sum() < MIN_LABELLED or len(labels) > MAX_LABELS:
             raise InputError(
                 f"There are {has_emotion.sum():,} texts with a score above 0 and {len(labels):,} "

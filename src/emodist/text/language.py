@@ -1,70 +1,92 @@
-"""Which texts are plainly not English."""
+"""The language of a text, by py3langid (Lui & Baldwin 2012), and a tally of the unreadable."""
 
 import re
+import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Any
 
-import pycld2
+import numpy as np
 
 from emodist.errors import InputError
 
-# CLD2 often takes a few English words for a rare language, so in Latin script only these count.
-_COMMON_LANGUAGES = set(
-    "af ca cs da de es et fi fr hr hu id it lt lv ms nl no pl pt ro sk sl sq sv sw tl tr vi".split()
+# Those that the multilingual encoder was trained on.
+COMMON_LANGUAGES = frozenset(
+    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr "
+    "ms my nb nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh".split()
 )
-_ENGLISH_STOP_WORDS = set(
-    "the and to you it that this with for are what have not my he she they be".split()
+# Prior log odds against a rare language, chosen on development files. The detector is naive Bayes,
+# which overstates its evidence, and would take a name for Finnish or Spanish for Aragonese.
+_ENGLISH_LOG_ODDS, _COMMON_LOG_ODDS = 30, 12
+_READ_CHARACTERS = 200  # more would cost time, and add next to nothing
+_NOT_WORDS = re.compile(
+    r"[@#&]\w+|(?:http|www\.|pic\.)[!-~]+|[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]+", re.ASCII
 )
-# A short text counts as foreign only if it also has an accent or one of these.
-_FOREIGN_STOP_WORDS = set(
-    "de del el la las los que una muy es estoy por con le les des est je suis une pas ich und der "
-    "das ist nicht ein sehr il che di sono molto non muito estou uma het een ik niet".split()
-)
-_WORD = re.compile(r"(?<![@#/.\w])[^\W\d_]+")  # not in a handle, a tag or an address
-_ADVICE = 'Use --encoder multilingual (in Python, encoder="multilingual").'
+_NO_EVIDENCE = np.finfo(np.float32).min  # what a text gets that has no sequence which it knows
+_LETTER = re.compile(r"[^\W\d_]")
 
 
-def is_foreign(text: str) -> bool:
-    """It errs toward English: a name or two foreign words are not enough."""
-    words = _WORD.findall(text)
-    letters = "".join(words)
-    if not letters.isascii():
-        # Past Latin's blocks, and short of the symbols and styled letters that decorate English.
-        other = sum("\u0370" <= x < "\u1d00" or "\u3040" <= x < "\ud7b0" for x in letters)
-        if other > max(1, len(letters) / 2):
-            return True
-    plain = " ".join(words).lower()
-    if len(words) < 3 or len(_ENGLISH_STOP_WORDS.intersection(plain.split())) > len(words) // 20:
-        return False
-    # English has its share of accents, in names and in words like café.
-    accented = any(word.islower() and not word.replace("é", "").isascii() for word in words)
-    if len(words) < 10 and not accented and _FOREIGN_STOP_WORDS.isdisjoint(plain.split()):
-        return False
-    reliable, _, (best, *_) = pycld2.detect(plain, isPlainText=True, bestEffort=True)
-    return bool(reliable and best[1] in _COMMON_LANGUAGES and best[2] > 80)
+def detect_languages(texts: Iterable[str]) -> np.ndarray:
+    """ISO 639-1 codes, and "" for a text without words. One too short to tell counts as English."""
+    return np.array([_detect_language(text[: 5 * _READ_CHARACTERS]) for text in texts], "U2")
+
+
+@lru_cache(1 << 13)  # a sample is checked before it is scored, and each fold checks its rows
+def _detect_language(text: str) -> str:
+    words = _NOT_WORDS.sub("", unicodedata.normalize("NFKC", text)).strip()[:_READ_CHARACTERS]
+    if not _LETTER.search(words):
+        return ""
+    code, log_likelihood = _load_detector().classify(words.lower())  # capitals mostly mark names
+    return code if log_likelihood > _NO_EVIDENCE else "en"
+
+
+@cache
+def _load_detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    detector = LanguageIdentifier.from_model_file(MODEL_FILE)
+    detector.set_languages([x for x in detector.labels if len(x) == 2])  # the rest are dialects
+    detector.nb_classes = ["nb" if x == "no" else x for x in detector.nb_classes]
+    log_odds = dict.fromkeys(COMMON_LANGUAGES, _COMMON_LOG_ODDS) | {"en": _ENGLISH_LOG_ODDS}
+    detector.nb_pc += [log_odds.get(x, 0) for x in detector.nb_classes]
+    detector.nb_ptc = np.ascontiguousarray(detector.nb_ptc, np.float32)  # faster than its 16 bits
+    return detector
 
 
 class ForeignTextCounter:
-    """A tally of the texts that an English encoder skips, and what to tell the user of them."""
+    """A tally of the texts that are not in an encoder's languages, and what to say of them."""
 
     def __init__(self) -> None:
-        self._written, self._foreign, self._example = 0, 0, ""
+        self._written, self._languages, self._example = 0, Counter[str](), ""
 
-    def count(self, texts: list[str], readable: Iterable[bool]) -> None:
-        written = [(x, known) for x, known in zip(texts, readable, strict=True) if x.strip()]
-        foreign = [text for text, known in written if not known]
-        self._written += len(written)
-        self._foreign += len(foreign)
-        self._example = self._example or "".join(foreign[:1])[:60]
+    def count(self, texts: Sequence[str], readable: np.ndarray) -> None:
+        skipped = [texts[row] for row in np.flatnonzero(~readable) if texts[row].strip()]
+        self._written += int(readable.sum()) + len(skipped)
+        self._languages.update(detect_languages(skipped).tolist())
+        self._example = self._example or "".join(skipped[:1])[:60]
 
     def refuse_if_most(self, what: str = "texts") -> None:
-        if 2 * self._foreign > self._written:
-            raise InputError(f"{self._summarise(what)} {_ADVICE}")
+        if 2 * self._languages.total() > self._written:
+            raise InputError(f"{self._summarise(what)} {self._advise()}")
 
     def warn(self) -> None:
-        if self._foreign:
-            warnings.warn(f"{self._summarise('texts')} They are skipped. {_ADVICE}", stacklevel=3)
+        if self._languages:
+            message = f"{self._summarise('texts')} They are skipped. {self._advise()}"
+            warnings.warn(message, stacklevel=3)
 
     def _summarise(self, what: str) -> str:
-        share = f"{self._foreign:,} of {self._written:,}"
-        return f"{share} {what} are not in English, such as {self._example!r}."
+        return (
+            f"{self._languages.total():,} of {self._written:,} {what} are in a language that the "
+            f"encoder does not read ({list_commonest(self._languages)}), such as {self._example!r}."
+        )
+
+    def _advise(self) -> str:
+        if self._languages.most_common(1)[0][0] in COMMON_LANGUAGES:
+            return 'Use --encoder multilingual (in Python, encoder="multilingual").'
+        return "Translate them, or fit a model on ratings with an --encoder that reads them."
+
+
+def list_commonest(languages: Counter[str]) -> str:
+    return ", ".join(code for code, _ in languages.most_common(3)) + ", ..." * (len(languages) > 3)

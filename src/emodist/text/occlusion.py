@@ -55,7 +55,8 @@ def find_passages(texts: Sequence[str], wanted: Iterable[bool]) -> Iterator[tupl
 def predict_unchecked(model: Any, texts: list[str]) -> np.ndarray:
     """What is left of a text may look foreign, or be blank, and still needs a prediction."""
     if hasattr(model, "predict_rows"):
-        return np.asarray(model.predict_rows(texts, np.ones(len(texts), bool)).mix)
+        records = model.predict_rows(texts, np.ones(len(texts), bool))
+        return np.asarray(records["mix" if model.has_mix_ else "scores"])
     return np.asarray(model.predict([text if text.strip() else "." for text in texts]))
 
 

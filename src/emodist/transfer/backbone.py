@@ -1,17 +1,26 @@
 """An encoder with its prior, if it has one: texts to the embeddings that the heads read."""
 
 import os
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, Protocol, Self
 
 import numpy as np
 
 from emodist.batches import apply_to_distinct
+from emodist.corpus.arguments import find_written
 from emodist.errors import InputError
 from emodist.files import resolve_location
 from emodist.hardware import is_cpu
+from emodist.settings import DEFAULT_ENCODER
 from emodist.text.cleaning import CLEANING_VERSION, clean_text
-from emodist.text.language import ForeignTextCounter, is_foreign
+from emodist.text.language import (
+    COMMON_LANGUAGES,
+    ForeignTextCounter,
+    detect_languages,
+    list_commonest,
+)
 from emodist.text.record import (
     FLOAT_TOLERANCE,
     PROBE_TEXT,
@@ -22,6 +31,8 @@ from emodist.text.record import (
 from emodist.transfer.prior import PRESETS, Prior, read_preset
 
 MAX_CHARACTERS = 1_000_000
+SAMPLED_TEXTS = 4000  # from all over an input, whose languages are found before any work
+_MAX_FOREIGN = 0.03  # of the texts, for which the default encoder is still the better choice
 
 
 class Encoder(Protocol):
@@ -82,14 +93,23 @@ class Backbone:
         pooled = apply_to_distinct(self._encoder.encode, texts)
         return self.prior.project(pooled) if self.prior else pooled
 
-    def is_readable(self, texts: list[str]) -> np.ndarray:
-        """Which texts are not blank, and are in a language that the encoder knows."""
-        english = bool(self.prior and self.prior.metadata["english_only"])
-        return np.array([bool(x.strip()) and not (english and is_foreign(x)) for x in texts], bool)
+    @property
+    def languages(self) -> list[str] | None:
+        """Those that the encoder was trained on, if that is known."""
+        about = self.prior.metadata if self.prior else {}
+        # A prior of format 1 or 2 says only whether it is English.
+        return about.get("languages", ["en"] if about.get("english_only") else None)
 
-    def check_readable(self, texts: list[str]) -> np.ndarray:
+    def is_readable(self, texts: list[str], languages: np.ndarray | None = None) -> np.ndarray:
+        """Which texts are not blank, nor in another language. Their `languages` may be known."""
+        if not self.languages:
+            return find_written(texts)
+        languages = detect_languages(texts) if languages is None else languages
+        return find_written(texts) & np.isin(languages, ["", *self.languages])
+
+    def check_readable(self, texts: list[str], languages: np.ndarray | None = None) -> np.ndarray:
         """`is_readable`, but foreign texts are reported, and refused if most are."""
-        readable, foreign = self.is_readable(texts), ForeignTextCounter()
+        readable, foreign = self.is_readable(texts, languages), ForeignTextCounter()
         foreign.count(texts, readable)
         foreign.refuse_if_most()
         foreign.warn()
@@ -99,6 +119,20 @@ class Backbone:
     def _encoder(self) -> Encoder:
         encoder, self._record = _load_encoder(self._record, self.prior, self._device)
         return encoder
+
+
+def choose_encoder(texts: Sequence[str]) -> tuple[str, str]:
+    """The preset that suits the texts' languages, and if that is not the default, why."""
+    rows = np.random.default_rng(0).choice(len(texts), min(len(texts), SAMPLED_TEXTS), False)
+    languages = [x for x in detect_languages(texts[row] for row in rows).tolist() if x]
+    foreign = Counter(x for x in languages if x != "en")
+    if sum(foreign[x] for x in COMMON_LANGUAGES) <= _MAX_FOREIGN * len(languages):
+        return DEFAULT_ENCODER, ""
+    return "multilingual", (
+        f"About {foreign.total() / len(languages):.0%} of the texts are not in English "
+        f"({list_commonest(foreign)}), so the multilingual encoder is used. "
+        "To choose for yourself, give --encoder."
+    )
 
 
 def require_short(texts: list[str]) -> None:

@@ -7,7 +7,6 @@ from scipy.special import entr, rel_entr, softmax
 from sklearn.linear_model import RidgeCV
 
 from emodist.corpus.emotions import BASIC_EMOTIONS, canonical_emotion
-from emodist.errors import InputError
 from emodist.estimator import Details
 from emodist.transfer import settings
 from emodist.transfer.active_learning import predict_variances, update_covariance
@@ -33,15 +32,7 @@ class EmotionHead(NamedTuple):
     @classmethod
     def from_prior(cls, prior: Prior, labels: list[str]) -> Self:
         """Zero-shot: the prior's own answer, for emotions that it knows."""
-        emotions = {label: canonical_emotion(label) for label in labels}
-        known = sorted({*BASIC_EMOTIONS, *prior.emotions})
-        if unknown := [label for label, emotion in emotions.items() if emotion not in known]:
-            raise InputError(
-                f"Without ratings, the model does not know {', '.join(map(repr, unknown))}. "
-                f"It knows {', '.join(known)}; and some other words for them, such as worry and "
-                "hope. For any other label, rate some texts and fit a model."
-            )
-        named, six = set(emotions.values()), set(BASIC_EMOTIONS)
+        named, six = set(map(canonical_emotion, labels)), set(BASIC_EMOTIONS)
         trust = np.array([named <= six, not named <= six]) * settings.ZERO_SHOT_SHARPNESS
         zero, count = np.zeros(sum(prior.arrays["weights"].shape)), len(labels)
         regression = SoftmaxRegression(np.zeros(count), trust, np.zeros((len(zero), count)))
@@ -65,7 +56,7 @@ class EmotionHead(NamedTuple):
 
         `folds` has a fold for each row with an emotion: the others teach intensity alone.
         """
-        centre, scale = _fit_standardiser(prior.features, embedding_size, weights)
+        centre, scale = fit_standardiser(prior.features, embedding_size, weights)
         features, totals = (prior.features - centre) * scale, scores.sum(axis=1)
         intensity, neutral_below = _fit_intensity(features, prior.intensity, totals, weights)
         has_emotion = totals > 0
@@ -102,7 +93,7 @@ class EmotionHead(NamedTuple):
         )
 
 
-def _fit_standardiser(
+def fit_standardiser(
     features: np.ndarray, embedding_size: int, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A centre and a scale that give the embedding and the prior's outputs each their spread."""

@@ -3,9 +3,10 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from itertools import compress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -14,10 +15,11 @@ from threadpoolctl import ThreadpoolController
 from emodist.corpus.arguments import Texts, as_texts
 from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.corpus.repeats import group_repeats, normalise_text
-from emodist.corpus.scores import MAX_LABELS, as_distributions
+from emodist.corpus.scores import MAX_LABELS, as_distributions, has_mix
 from emodist.errors import InputError
 from emodist.estimator import Details, Estimator, accept_x_and_y
-from emodist.evaluation.splits import Folds
+from emodist.evaluation.scores import judge_scores
+from emodist.evaluation.splits import Folds, Split
 from emodist.evaluation.verdict import compare_with_mean
 from emodist.settings import (
     DEFAULT_ENCODER,
@@ -31,10 +33,13 @@ from emodist.settings import (
 )
 from emodist.storage import Arrays, Metadata, Storable
 from emodist.text.features import OptionalFeatures
+from emodist.text.language import detect_languages
 from emodist.transfer.active_learning import pick_informative_rows, update_covariance
 from emodist.transfer.backbone import Backbone
-from emodist.transfer.head import EmotionHead
+from emodist.transfer.head import EmotionHead, fit_standardiser
+from emodist.transfer.labels import check_emotions
 from emodist.transfer.prior import PRESETS, Prior, PriorFeatures
+from emodist.transfer.score_head import ScoredRows, ScoreHead, guess_scores
 
 MIN_LABELLED, MAX_LABELLED = 3, 200_000
 MAX_POOL = 10_000  # texts that `suggest` weighs; a sample of so many stands for any more
@@ -42,12 +47,20 @@ _TEXTS_AT_ONCE = 1 << 13
 _get_thread_pools = cache(ThreadpoolController)
 
 
+class _Design(NamedTuple):
+    """What `suggest` needs of the labelled rows, in a model that has no `EmotionHead` to say it."""
+
+    centre: np.ndarray
+    covariance: np.ndarray
+
+
 class EmotionModel(Estimator, Storable):
     """A sentence encoder fine-tuned on other corpora, with a Bayesian head for your labels.
 
     The encoder's LoRA update and its emotion heads are the *prior*. `fit` trains a softmax
     regression on the embedding, which starts from the prior's guesses and tunes itself by
-    cross-validation. docs/transfer.md has the method and its accuracy.
+    cross-validation, and a linear regression for each label's score. With one label, or a `floor`
+    below 0, there are scores and no mix. docs/transfer.md has the method and its accuracy.
 
     Parameters
     ----------
@@ -56,9 +69,10 @@ class EmotionModel(Estimator, Storable):
         hub name or folder, without one.
     features : callable, optional
         From a list of texts to that encoder's embeddings, of shape (n_texts, n_features). It
-        saves encoding them again.
+        saves encoding them again. For a preset they are its own, from `make_backbone().embed`.
     floor, ceiling : float, optional
-        The ends of the rating scale. The floor means "not at all".
+        The ends of the rating scale. The floor means "not at all", unless it is below 0. Scores are
+        predicted between them, or else within the ratings' own range.
     device : str, default="auto"
         "auto", "cpu", "cuda" or "cuda:N".
     random_state : int or None, default=0
@@ -68,11 +82,17 @@ class EmotionModel(Estimator, Storable):
     ----------
     labels_ : list of str, of length n_labels
     validation_ : dict
-        The cross-validated metrics of the `model` and of always predicting the `mean`, on so many
-        `rows` in so many `groups` of near-duplicates; the model's KL less the mean's, as a
-        `difference` and its 95% `interval`; and whether it `beats_mean`: that is all below 0.
+        Under `labels`, each one's cross-validated `pearson` r with its 95% interval from `low` to
+        `high`, its mean absolute error `mae`, the `mae_of_mean` and whether it `beats_mean`, on so
+        many `rated_rows`. For the mix, the metrics of the `model` and of always predicting the
+        `mean`, on so many `rows` in so many `groups` of near-duplicates; the model's KL less the
+        mean's, as a `difference` and its 95% `interval`; and whether it `beats_mean`: that is all
+        below 0. Without a mix, `rows`, `groups` and `beats_mean` are about the scores.
     out_of_fold_ : ndarray of shape (rows, n_labels)
-        The predictions behind `validation_`. They are not saved.
+        The mixes behind `validation_`.
+    out_of_fold_mix_, out_of_fold_scores_ : ndarray of shape (n_rated_texts, n_labels)
+        The mix and the scores of each rated text, as learned from the others; NaN for one that was
+        not tested. None of these three is saved.
 
     Examples
     --------
@@ -88,7 +108,10 @@ class EmotionModel(Estimator, Storable):
 
     method = "transfer"
     movable = ("encoder",)
+    _learns_scores = True
     validation_: dict[str, Any]
+    head_: EmotionHead | None
+    score_head_: ScoreHead | None  # a model of format 1 or 2 has none
 
     def __init__(
         self,
@@ -122,6 +145,7 @@ class EmotionModel(Estimator, Storable):
         device : str, default="auto"
         labels : list of str, optional
             Emotions that the prior knows, such as "worry" and "hope". By default, the basic six.
+            One alone has a score and no mix.
 
         Returns
         -------
@@ -139,8 +163,9 @@ class EmotionModel(Estimator, Storable):
         self.backbone_ = self.make_backbone()
         if not (prior := self.backbone_.prior):
             raise InputError(f"Without labels, the encoder must be one of {', '.join(PRESETS)}.")
-        names = list(BASIC_EMOTIONS if labels is None else labels)
-        self.head_, self.labels_ = EmotionHead.from_prior(prior, names), names
+        self.labels_ = names = check_emotions(BASIC_EMOTIONS if labels is None else labels, prior)
+        self.head_ = EmotionHead.from_prior(prior, names) if has_mix(names, 0) else None
+        self.score_head_ = ScoreHead.from_prior(prior, names)
         self.digests_ = _hash_texts([])
         self.validation_ = {}
         return self
@@ -161,30 +186,85 @@ class EmotionModel(Estimator, Storable):
         self.backbone_, digests = self.make_backbone(), _hash_texts(texts)
         readable = self.backbone_.check_readable(texts)
         texts, scores, weights = [*compress(texts, readable)], scores[readable], weights[readable]
-        with_emotion = list(compress(texts, has_mix := self._has_mix(scores)))
+        mixed = has_mix(labels, self.floor)
+        has_emotion = self._find_mixes(scores) | (not mixed)
+        with_emotion = list(compress(texts, has_emotion))
         if (distinct := len(set(map(normalise_text, with_emotion)))) < MIN_LABELLED:
             raise InputError(
-                f"At least {MIN_LABELLED} different texts need a score above 0; {distinct} have."
+                f"At least {MIN_LABELLED} different texts need a score{' above 0' * mixed}; "
+                f"{distinct} have."
             )
-        folds = Folds.draw(with_emotion, self.random_state)
 
         embeddings = self._embed(self.backbone_, texts)
-        features = PriorFeatures.compute(embeddings, self.backbone_.prior, labels)
-        # On small matrices, BLAS's threads spend longer waiting for each other than working.
-        with _get_thread_pools().limit(limits=1 if len(texts) < 5000 else None, user_api="blas"):
-            self.head_, self.out_of_fold_ = EmotionHead.fit(
-                features, embeddings.shape[1], scores, weights, folds.numbers
-            )
-        tested = np.flatnonzero(has_mix)[folds.tested]
-        truth = as_distributions(scores[tested])[1]
-        self.validation_ = compare_with_mean(truth, self.out_of_fold_, folds, weights[tested])
+        known = PriorFeatures.compute(embeddings, self.backbone_.prior, labels)
+        size = embeddings.shape[1]
+        ratings = self._gather_ratings(known, size, labels, scores, weights)
+        folds, places = Folds.draw(texts, self.random_state), np.flatnonzero(readable)
+        with _limit_threads(len(texts)):
+            self.score_head_, predicted = ratings.fit(), ratings.predict_out_of_fold(folds.numbers)
+            tested = folds.tested
+            self.out_of_fold_scores_ = _spread_over(len(readable), places[tested], predicted)
+            truth = ratings.scores[tested]
+            self.validation_ = judge_scores(labels, truth, predicted, folds, weights[tested])
+
+            if mixed:
+                if not has_emotion.all():
+                    folds = Folds.draw(with_emotion, self.random_state)
+                tested = np.flatnonzero(has_emotion)[folds.tested]
+                self.head_, predicted = EmotionHead.fit(known, size, scores, weights, folds.numbers)
+                self.out_of_fold_ = predicted
+                self.out_of_fold_mix_ = _spread_over(len(readable), places[tested], predicted)
+                truth = as_distributions(scores[tested])[1]
+                self.validation_ |= compare_with_mean(truth, predicted, folds, weights[tested])
+            else:
+                centre, scale = fit_standardiser(known.features, size, weights)
+                covariance = update_covariance((known.features - centre) * scale, counts=weights)
+                self.head_, self.design_ = None, _Design(centre, covariance)
         self.digests_ = np.unique(digests)
+
+    def _gather_ratings(
+        self,
+        known: PriorFeatures,
+        size: int,
+        labels: list[str],
+        scores: np.ndarray,
+        weights: np.ndarray,
+    ) -> ScoredRows:
+        ratings, starts_at_floor = (
+            scores + (self.floor or 0),
+            self.floor is not None or len(labels) > 1,
+        )
+        low = (self.floor or 0) if starts_at_floor else ratings.min()
+        bounds = np.array([low, ratings.max() if self.ceiling is None else self.ceiling], float)
+        guesses = guess_scores(known.features, self.backbone_.prior, labels)
+        scale = fit_standardiser(known.features, size, weights)[1]
+        return ScoredRows(known.features, scale, guesses, ratings, weights, bounds)
+
+    def predict_split_scores(
+        self, texts: list[str], scores: np.ndarray, splits: list[Split]
+    ) -> list[np.ndarray]:
+        """The scores of each split's test rows, had `fit_unchecked` seen its labelled ones."""
+        embeddings = self._embed(self.backbone_, texts)
+        known = PriorFeatures.compute(embeddings, self.backbone_.prior, self.labels_)
+        ratings = self._gather_ratings(
+            known, embeddings.shape[1], self.labels_, scores, np.ones(len(texts))
+        )
+        with _limit_threads(len(texts)):
+            return [ratings.predict_held_out(x.labelled, x.test) for x in splits]
+
+    @property
+    def has_mix_(self) -> bool:
+        return self.head_ is not None
+
+    @property
+    def has_scores_(self) -> bool:
+        return self.score_head_ is not None
 
     @property
     def neutral_below(self) -> float:
-        return float(self.head_.neutral_below)
+        return float(self.head_.neutral_below) if self.head_ else 0
 
-    def _has_mix(self, scores: np.ndarray) -> np.ndarray:
+    def _find_mixes(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))
 
     @accept_x_and_y
@@ -213,23 +293,45 @@ class EmotionModel(Estimator, Storable):
         True
         """
         self._require_fitted()
+        if not self.has_mix_:
+            raise InputError("This model has scores and no mix. Use predict_scores.")
         texts = as_texts(texts)
-        return self.predict_rows(texts, self.backbone_.check_readable(texts))
+        records = self.predict_rows(texts, self.backbone_.check_readable(texts))
+        return Details(*(records[field].copy() for field in Details._fields))
 
-    def predict_rows(self, texts: list[str], wanted: np.ndarray) -> Details:
-        """For a caller that has checked the texts itself. Those not `wanted` get zeros."""
-        count, rows = len(texts), np.flatnonzero(wanted)
-        details = Details(np.zeros((count, len(self.labels_))), np.zeros(count), np.zeros(count))
+    def predict_records(self, texts: Texts) -> np.ndarray:
+        self._require_fitted()
+        languages = detect_languages(texts := as_texts(texts))
+        records = self.predict_rows(texts, self.backbone_.check_readable(texts, languages))
+        records["language"] = languages
+        return records
+
+    def predict_rows(self, texts: list[str], wanted: np.ndarray) -> np.ndarray:
+        """`predict_records` of the `wanted`, for a caller that has checked their language."""
+        records, rows, prior = (
+            self.make_records(len(texts)),
+            np.flatnonzero(wanted),
+            self.backbone_.prior,
+        )
+        records["scored"] = wanted
         for at in range(0, len(rows), _TEXTS_AT_ONCE):
             batch = rows[at : at + _TEXTS_AT_ONCE]
             embeddings = self._embed(self.backbone_, [texts[row] for row in batch])
-            features = PriorFeatures.compute(embeddings, self.backbone_.prior, self.labels_)
-            for column, values in zip(details, self.head_.predict(features), strict=True):
-                column[batch] = values
-        return details
+            known = PriorFeatures.compute(embeddings, prior, self.labels_)
+            if self.head_:
+                for field, values in self.head_.predict(known)._asdict().items():
+                    records[field][batch] = values
+            if self.score_head_:
+                guesses = guess_scores(known.features, prior, self.labels_)
+                records["scores"][batch] = self.score_head_.predict(known.features, guesses)
+        return records
 
     def _predict(self, texts: list[str]) -> np.ndarray:
         return self.predict_details(texts).mix
+
+    def was_fitted_on(self, texts: list[str]) -> np.ndarray:
+        """Which texts were rated for `fit`, in any letter case and spacing."""
+        return np.isin(_hash_texts(texts), self.digests_)
 
     def suggest(self, texts: Texts, n: int = 20, labelled: Texts = ()) -> list[int]:
         """Pick the texts most worth labelling next (active learning). It works before `fit` too.
@@ -273,8 +375,8 @@ class EmotionModel(Estimator, Storable):
         embeddings = self._embed(backbone, [texts[i] for i in pool] + [labelled[i] for i in done])
         centre, before = embeddings.mean(axis=0), None
         if len(seen):  # the head's first features are the embedding, and its last the intercept
-            kept = np.r_[: len(centre), -1]
-            centre, before = self.head_.centre[kept[:-1]], self.head_.covariance[np.ix_(kept, kept)]
+            kept, design = np.r_[: len(centre), -1], self.head_ or self.design_
+            centre, before = design.centre[kept[:-1]], design.covariance[np.ix_(kept, kept)]
         # At unit length, or the oddest texts would be picked for their length alone.
         candidates, known = np.split(normalize(embeddings - centre), [len(pool)])
         return pool[pick_informative_rows(candidates, update_covariance(known, before), n)].tolist()
@@ -291,8 +393,10 @@ class EmotionModel(Estimator, Storable):
             "prior": prior and prior.metadata,
             "validation": self.validation_,
         }
-        arrays = {"head": self.head_._asdict(), "labelled": {"digests": self.digests_}}
-        return metadata, arrays | {"prior": prior.arrays if prior else {}}
+        parts = {name: getattr(self, f"{name}_", None) for name in ("head", "score_head", "design")}
+        arrays = {name: part._asdict() for name, part in parts.items() if part}
+        arrays |= {"labelled": {"digests": self.digests_}, "prior": prior.arrays if prior else {}}
+        return metadata, arrays
 
     @classmethod
     def _restore(cls, metadata: Metadata, arrays: Arrays, device: str, **moved: Any) -> Self:
@@ -301,7 +405,13 @@ class EmotionModel(Estimator, Storable):
         prior = metadata["prior"] and Prior(arrays["prior"], metadata["prior"])
         new_place = moved.get("encoder") if moved.get("encoder") != self.encoder else None
         self.backbone_ = Backbone.restore(metadata["encoder"], prior, new_place, device)
-        self.head_, self.digests_ = EmotionHead(**arrays["head"]), arrays["labelled"]["digests"]
+        self.score_head_ = ScoreHead(**arrays["score_head"]) if "score_head" in arrays else None
+        self.head_ = (
+            None if self.score_head_ and "head" not in arrays else EmotionHead(**arrays["head"])
+        )
+        if "design" in arrays:
+            self.design_ = _Design(**arrays["design"])
+        self.digests_ = arrays["labelled"]["digests"]
         self.labels_, self.validation_ = metadata["labels"], metadata["validation"]
         return self
 
@@ -310,7 +420,26 @@ class EmotionModel(Estimator, Storable):
         return Backbone.from_name(self.encoder, self.device)
 
     def _embed(self, backbone: Backbone, texts: list[str]) -> np.ndarray:
-        return (self.features or backbone.embed)(texts)
+        embeddings = (self.features or backbone.embed)(texts)
+        if backbone.prior and embeddings.shape[1] != (
+            width := backbone.prior.arrays["weights"].shape[1]
+        ):
+            raise InputError(
+                f"features gave {embeddings.shape[1]} numbers a text, and the embeddings of "
+                f"{self.encoder} have {width}. For other embeddings, name their own encoder."
+            )
+        return embeddings
+
+
+def _limit_threads(rows: int) -> AbstractContextManager[Any]:
+    """On small matrices, BLAS's threads spend longer waiting for each other than working."""
+    return _get_thread_pools().limit(limits=1 if rows < 5000 else None, user_api="blas")
+
+
+def _spread_over(count: int, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    spread = np.full((count, values.shape[1]), np.nan)
+    spread[rows] = values
+    return spread
 
 
 def _hash_texts(texts: list[str]) -> np.ndarray:

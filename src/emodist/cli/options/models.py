@@ -12,6 +12,13 @@ from emodist.cli.options.shared import (
     split_names,
 )
 
+_EMOTIONS: dict[str, Any] = {
+    "dest": "emotions",  # not columns of the file
+    "type": split_names,
+    "metavar": "A,B,C",
+    "help": "without a model: the emotions to score, such as worry,hope,pride",
+}
+
 
 def add_commands(commands: Any) -> None:
     command = partial(add_command, commands)
@@ -24,20 +31,14 @@ def add_commands(commands: Any) -> None:
 
     predict = command(
         "predict",
-        "score texts; without a model, for the six basic emotions",
+        "score texts; without a model, for the six basic emotions or your --labels",
         "posts.csv --model model -o scored.xlsx",
         *["--model", *TABLE_OPTIONS, "--encoder", "--vectors", "--device", "--raw"],
     )
     predict.add_argument(
         "file", metavar="FILE", help="a table, lines of text, a folder of tables, or - for stdin"
     )
-    predict.add_argument(
-        "--labels",
-        dest="emotions",  # not columns of the file
-        type=split_names,
-        metavar="A,B,C",
-        help="without a model: the emotions to score, such as worry,hope,pride",
-    )
+    predict.add_argument("--labels", **_EMOTIONS)
     predict.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to score on")
     predict.add_argument("-o", "--output", **OUTPUT)
 
@@ -60,6 +61,7 @@ def add_commands(commands: Any) -> None:
         *["--model", *TABLE_OPTIONS, "--encoder", "--vectors", "--device", "--raw"],
     )
     explain.add_argument("file", metavar="FILE", help="a table, lines of text, or - for stdin")
+    explain.add_argument("--labels", **_EMOTIONS)
     explain.add_argument("-o", "--output", **OUTPUT | {"help": f".html, {OUTPUT['help']}"})
 
     init = command(

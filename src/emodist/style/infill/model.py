@@ -200,7 +200,7 @@ class StyleModel(Rewriter):
         return self.reader_.backbone_.check_readable(texts)
 
     def _predict_mixes(self, texts: list[str]) -> np.ndarray:
-        return self.reader_.predict_rows(texts, np.ones(len(texts), bool)).mix
+        return self.reader_.predict_rows(texts, np.ones(len(texts), bool))["mix"]
 
     def _encode_style(self, texts: list[str]) -> np.ndarray:
         return _centre_log(self._predict_mixes(texts))
