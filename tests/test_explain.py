@@ -8,25 +8,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pages import HOSTILE, Page, assert_self_contained
+from pages import HOSTILE, Counting, Page, assert_self_contained
 
-from emodist import load
+from emodist import EmotionModel, load
 from emodist.analysis.words import pick_top_words, sum_effects_by_word
 from emodist.cli import explain
 from emodist.cli.main import main
-from emodist.estimator import DistributionEstimator
 from emodist.text.passages import MAX_WORDS, split_into_passages
-
-
-class Counting(DistributionEstimator):
-    """Joy is a half, and a tenth more for each "good", and a fifth less for each "bad"."""
-
-    def _fit(self, texts, distributions, unlabelled):
-        pass
-
-    def _predict(self, texts):
-        joy = np.array([0.5 + x.count("good") / 10 - x.count("bad") / 5 for x in texts])
-        return np.column_stack([joy, 1 - joy])
 
 
 def words(text):
@@ -75,7 +63,7 @@ def test_only_a_long_text_is_cut_into_sentences():
 
 
 def test_effects_at_known_values():
-    model = Counting().fit(["a", "b"], pd.DataFrame({"joy": [1, 0], "woe": [0, 1]}))
+    model = Counting.make()
     long = "So " + "so " * MAX_WORDS + "good. Then bad."
     found = model.explain(pd.Series(["😱 good, not bad", None, "good", long], index=[9, 8, 7, 6]))
     assert list(found) == ["row", "start", "end", "word", "effect_joy", "effect_woe"]
@@ -96,6 +84,17 @@ def test_an_effect_is_the_prediction_less_that_without_the_word(static_model, te
     found = model.explain([*texts[:150], text]).query("row == 150").filter(like="effect_")
     assert np.abs(expected).max() > 0.01
     np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_a_model_without_a_mix_is_explained_on_its_scale(tiny_encoder, texts, scores):
+    model = EmotionModel(tiny_encoder, floor=-100).fit(
+        texts[:40], scores[["joy"]][:40] - scores[["fear"]][:40].to_numpy()
+    )
+    whole, *without = model.predict_scores(["gold medal", "medal", "gold"])[:, 0]
+    assert model.explain(["gold medal"])["effect_joy"].tolist() == pytest.approx(
+        whole - without, abs=1e-3
+    )
+    assert np.abs(whole - without).min() > 0.01
 
 
 def test_top_words_are_summed_over_their_uses_in_any_case():

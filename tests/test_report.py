@@ -1,13 +1,12 @@
 """The comparisons, and the page that shows them."""
 
-import re
-from html.parser import HTMLParser
-
 import numpy as np
 import pandas as pd
 import pytest
+from pages import HOSTILE, Page, assert_self_contained
 from scipy import stats
 
+from emodist.evaluation.agreement import measure_agreement
 from emodist.evaluation.comparisons import (
     compare_curve,
     compare_splits,
@@ -16,7 +15,9 @@ from emodist.evaluation.comparisons import (
 )
 from emodist.evaluation.metrics import METRICS, pearson
 from emodist.evaluation.splits import Split
+from emodist.evaluation.study import Study
 from emodist.meta.cp import Decomposition
+from emodist.report.evaluation import grade_label, render_evaluation
 from emodist.report.page import describe_components, pick_extreme_examples, render_report
 from emodist.report.tables import Cell, Results, format_markdown
 
@@ -99,19 +100,6 @@ def test_examples_and_components_are_the_extreme_ones():
     assert (large, small) == (([("y", 1)], "second"), ([("y", pytest.approx(0.64))], "first"))
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.shape, self.text = [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.shape.append((tag, [name for name, _ in attrs]))
-
-    def handle_data(self, data):
-        self.text += data
-
-
 def page(folder, text):
     mixes = pd.DataFrame([[0.5, 0.5]])
     decomposition = Decomposition(np.ones((1, 1)), np.ones((1, 1)), [], True)
@@ -127,14 +115,51 @@ def page(folder, text):
 
 
 def test_corpus_text_stays_text(tmp_path):
-    hostile = "\"'></title></table><script>alert(1)</script><img src=x> &amp; {{ 7 * 7 }} <!--"
-    found, harmless = (Page(page(tmp_path, text)) for text in (hostile, "harmless"))
+    found, harmless = (Page(page(tmp_path, text)) for text in (HOSTILE, "harmless"))
     assert found.shape == harmless.shape
-    assert found.text.count(hostile) == harmless.text.count("harmless") >= 9
+    assert found.text.count(HOSTILE) == harmless.text.count("harmless") >= 9
 
 
 def test_the_page_loads_nothing_and_is_always_the_same(tmp_path):
     html = page(tmp_path, "text")
     assert html == page(tmp_path, "text")
     assert html.count("<svg") == len(METRICS)
-    assert not re.search(r'<script|<link|src=|@import|href="[^#]|url\([^#]', html)
+    assert_self_contained(html)
+
+
+@pytest.mark.parametrize(
+    ("pearson", "low", "beats_mean", "grade"),
+    [
+        (0.7, 0.4, True, "good"),
+        (0.8, 0.3, True, "fair"),
+        (0.39, 0.3, True, "weak"),
+        (0.9, 0.8, False, "unproven"),
+    ],
+)
+def test_a_grade_needs_more_than_a_high_r(pearson, low, beats_mean, grade):
+    assert grade_label({"pearson": pearson, "low": low, "beats_mean": beats_mean}) == grade
+
+
+def test_an_evaluation_leads_with_its_verdict_and_keeps_text_as_text():
+    ratings = np.arange(20) % 9 + 1.0
+    labels = pd.DataFrame(
+        [[HOSTILE, 0.8, 0.6, 0.9, 0.5, 2, True], ["flat", *[np.nan] * 3, 0, 0, False]],
+        columns=["label", "pearson", "low", "high", "mae", "mae_of_mean", "beats_mean"],
+    )
+    rated = pd.DataFrame({HOSTILE: ratings, "flat": 1.0})
+    predicted = rated.assign(**{HOSTILE: np.where(np.arange(20) == 8, 2.5, ratings)})
+    by_rater = pd.concat({"a": rated, "b": rated}, names=["rater", "text"])
+    curve = pd.DataFrame({"labelled": [4, 16], "pearson": [0.5, 0.8], "mae": [1, 0.5]})
+    texts, agreement = [f"{n} {HOSTILE}" for n in range(20)], measure_agreement(by_rater, predicted)
+    study = Study("transfer", labels, texts, rated, predicted, curve, ["Rows."], None, agreement)
+    html = render_evaluation(HOSTILE, study, [HOSTILE])
+    assert_self_contained(html)
+    parts = [
+        f"Yes, for {HOSTILE}",
+        "Unproven for flat",
+        "0.80 0.60 to 0.90",
+        "Krippendorff",
+        f"8 {HOSTILE}{HOSTILE}: rated 9.00, predicted 2.50",
+    ]
+    places = [Page(html).text.index(part) for part in parts]
+    assert places == sorted(places)

@@ -19,7 +19,6 @@ from emodist.cli.validation import (
 from emodist.corpus.output import require_writable
 from emodist.corpus.ratings import Ratings
 from emodist.errors import InputError
-from emodist.files import atomic_write
 
 if TYPE_CHECKING:
     from emodist.evaluation.study import Study
@@ -33,7 +32,8 @@ def run(options: Namespace) -> None:
     study = _make_study(ratings, options, notes)
 
     from emodist.evaluation.scores import format_scores
-    from emodist.report.page import pick_extreme_examples, render_report
+    from emodist.report.evaluation import render_evaluation
+    from emodist.report.layout import write_page
     from emodist.report.tables import Results, format_plain_text
 
     print(
@@ -46,17 +46,8 @@ def run(options: Namespace) -> None:
     positions = pd.Index(ratings.texts).get_indexer(pd.Index(study.texts))
     study = study._replace(agreement=report_agreement(ratings, study.predicted.set_axis(positions)))
 
-    if not mix:
-        return
-    page = render_report(
-        title=", ".join(Path(file).name for file in options.files),
-        about=" ".join([*mix.findings, *notes]),
-        results=results,
-        reference=study.method,
-        examples=pick_extreme_examples(mix.texts, mix.truth, mix.predicted),
-    )
-    with atomic_write(report) as draft:
-        draft.write_text(page, "utf-8")
+    title = ", ".join(Path(file).name for file in options.files)
+    write_page(render_evaluation(title, study, notes), report)
     say(f"The report is {report}.")
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from emodist.analysis.words import pick_top_words, sum_effects_by_word
-from emodist.report.layout import render_page
+from emodist.report.layout import render_template
+from emodist.report.tables import use_minus_sign
 from emodist.text.occlusion import Explanation, tabulate_effects
 
 _PAGE = Path(__file__).with_name("explanation.html")
@@ -70,10 +71,9 @@ def render_explanation(
 ) -> str:
     full = find_full_effect(explanations)
     totals = sum_effects_by_word(tabulate_effects(labels, texts, explanations))
-    return render_page(
+    return render_template(
         _PAGE,
-        f"The words behind the predictions: {title}",
-        source=title,
+        title=title,
         notes=notes,
         labels=labels,
         has_mix=has_mix,
@@ -87,4 +87,4 @@ def render_explanation(
 
 
 def _format(value: float, is_share: bool, sign: str = "") -> str:
-    return format(value, f"{sign}z.0%" if is_share else f"{sign}z.2f").replace("-", "\u2212")
+    return use_minus_sign(format(value, f"{sign}z.0%" if is_share else f"{sign}z.2f"))

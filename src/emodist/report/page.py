@@ -1,4 +1,4 @@
-"""The report: one HTML page that loads nothing and runs nothing."""
+"""The pipeline's report on one corpus: the paper's study."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from jinja2 import DictLoader, Environment, StrictUndefined
 
-from emodist.evaluation.metrics import METRICS, row_metrics
+from emodist.evaluation.metrics import row_metrics
 from emodist.meta.cp import Decomposition
-from emodist.report.plots import pick_colour, plot_label_curve
+from emodist.report.layout import render_template
+from emodist.report.plots import colour_labels, plot_label_curves
 from emodist.report.tables import Results
 
 _PAGE = Path(__file__).with_name("page.html")
-_PARTS = Path(__file__).with_name("parts.html")
 
 
 class Component(NamedTuple):
@@ -56,18 +55,6 @@ def pick_extreme_examples(
     }
 
 
-def render_template(page: Path, **values: object) -> str:
-    """A page can import `parts.html` alone, so these two files are all that it depends on."""
-    environment = Environment(
-        loader=DictLoader({_PARTS.name: _PARTS.read_text("utf-8")}),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.from_string(page.read_text("utf-8")).render(values)
-
-
 def render_report(
     *,
     title: str,
@@ -75,19 +62,18 @@ def render_report(
     results: Results,
     reference: str,
     examples: Mapping[str, Sequence[Example]],
-    fit: float | None = None,
-    components: Sequence[Component] = (),
+    fit: float,
+    components: Sequence[Component],
 ) -> str:
-    """`examples` are the `reference` method's. With `components`, it is the paper's study."""
-    curve, labels = results.label_curve, results.emotions["label"].unique()
+    """`examples` are the `reference` method's."""
     return render_template(
         _PAGE,
         title=title,
         about=about,
         results=results,
         reference=reference,
-        plots=[] if curve.empty else [plot_label_curve(curve, metric) for metric in METRICS],
-        labels=[(label, pick_colour(number, len(labels))) for number, label in enumerate(labels)],
+        plots=plot_label_curves(results.label_curve),
+        labels=colour_labels(results.emotions["label"].unique().tolist()),
         fit=fit,
         components=components,
         examples=examples,

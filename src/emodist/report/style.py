@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from sklearn.manifold import TSNE
 
-from emodist.report.page import render_template
+from emodist.report.layout import render_template
 from emodist.report.plots import draw_svg, pick_colour
 from emodist.report.tables import Cell, TextTable
 

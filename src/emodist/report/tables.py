@@ -138,7 +138,7 @@ class Results:
 
     def by_emotion(self, column: str, aside: str | None = None) -> TextTable:
         def text(value: float) -> str:
-            return "" if pd.isna(value) else _use_minus_sign(f"{value:.3f}")
+            return "" if pd.isna(value) else use_minus_sign(f"{value:.3f}")
 
         body = [
             [Cell(format_row_title(str(method)))]
@@ -167,10 +167,10 @@ def _format_difference(row: Mapping[Any, Any]) -> Cell:
         return Cell("reference")
     interval = "" if pd.isna(row["low"]) else f"{row['low']:+.3f} to {row['high']:+.3f}"
     real = row["low"] > 0 or row["high"] < 0
-    return Cell(_use_minus_sign(f"{row['difference']:+.4f}"), _use_minus_sign(interval), real)
+    return Cell(use_minus_sign(f"{row['difference']:+.4f}"), use_minus_sign(interval), real)
 
 
-def _use_minus_sign(text: str) -> str:
+def use_minus_sign(text: str) -> str:
     return text.replace("-", "\u2212")
 
 

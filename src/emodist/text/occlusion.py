@@ -23,6 +23,9 @@ class Explanation(NamedTuple):
     prediction: np.ndarray  # (labels,): shares, or scores where the model has no mix
     effects: np.ndarray  # (words, labels)
 
+    def select_labels(self, at: list[int]) -> "Explanation":
+        return self._replace(prediction=self.prediction[at], effects=self.effects[:, at])
+
 
 def explain_words(model: Any, texts: list[str]) -> pd.DataFrame:
     """A row a word. A text without a prediction has none."""
@@ -32,15 +35,17 @@ def explain_words(model: Any, texts: list[str]) -> pd.DataFrame:
 
 
 def explain_passages(
-    model: Any, texts: Sequence[str], wanted: Iterable[bool]
+    model: Any, texts: Sequence[str], wanted: Iterable[bool], of_scores: bool = False
 ) -> Iterator[Explanation]:
-    """For a caller that has checked the texts' language."""
+    """For a caller that has checked the texts' language. `of_scores`: even if there is a mix."""
     variants = (
         (row, passage, _leave_each_word_out(texts[row], passage))
         for row, passage in find_passages(texts, wanted)
     )
     for batch in batch_in_order(variants, _PASSAGES_AT_ONCE, lambda x: sum(map(len, x[2]))):
-        predicted = predict_unchecked(model, [text for *_, some in batch for text in some])
+        predicted = predict_unchecked(
+            model, [text for *_, some in batch for text in some], of_scores
+        )
         blocks = np.split(predicted, np.cumsum([len(some) for *_, some in batch[:-1]], dtype=int))
         for (row, passage, _), block in zip(batch, blocks, strict=True):
             effects = (block[0] - block[1:]).round(_DIGITS) + 0  # -0.0 + 0 is 0.0
@@ -52,11 +57,11 @@ def find_passages(texts: Sequence[str], wanted: Iterable[bool]) -> Iterator[tupl
         yield from ((row, passage) for passage in split_into_passages(text if is_wanted else ""))
 
 
-def predict_unchecked(model: Any, texts: list[str]) -> np.ndarray:
+def predict_unchecked(model: Any, texts: list[str], of_scores: bool = False) -> np.ndarray:
     """What is left of a text may look foreign, or be blank, and still needs a prediction."""
     if hasattr(model, "predict_rows"):
         records = model.predict_rows(texts, np.ones(len(texts), bool))
-        return np.asarray(records["mix" if model.has_mix_ else "scores"])
+        return np.asarray(records["scores" if of_scores or not model.has_mix_ else "mix"])
     return np.asarray(model.predict([text if text.strip() else "." for text in texts]))
 
 
