@@ -1,7 +1,7 @@
 """How many English texts the language check loses, and how many others it lets through.
 
-The check's constants were chosen on development files, the BBC's posts, GoodNewsEveryone and
-the first 3,000 of the clickbait corpus's news headlines. None of the texts below is among those.
+The check's constants were chosen on other texts: BRIGHTER's training and development files, the
+other corpora's development files, the BBC's posts, and earlier lines of the same news headlines.
 """
 
 import gzip

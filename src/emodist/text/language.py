@@ -19,7 +19,7 @@ COMMON_LANGUAGES = frozenset(
 )
 # Prior log odds against a rare language, chosen on development files. The detector is naive Bayes,
 # which overstates its evidence, and would take a name for Finnish or Spanish for Aragonese.
-_ENGLISH_LOG_ODDS, _COMMON_LOG_ODDS = 30, 12
+_LOG_ODDS = dict.fromkeys(COMMON_LANGUAGES, 10) | {"en": 32, "es": 20}
 _READ_CHARACTERS = 200  # more would cost time, and add next to nothing
 _NOT_WORDS = re.compile(
     r"[@#&]\w+|(?:http|www\.|pic\.)[!-~]+|[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]+", re.ASCII
@@ -49,8 +49,7 @@ def _load_detector() -> Any:
     detector = LanguageIdentifier.from_model_file(MODEL_FILE)
     detector.set_languages([x for x in detector.labels if len(x) == 2])  # the rest are dialects
     detector.nb_classes = ["nb" if x == "no" else x for x in detector.nb_classes]
-    log_odds = dict.fromkeys(COMMON_LANGUAGES, _COMMON_LOG_ODDS) | {"en": _ENGLISH_LOG_ODDS}
-    detector.nb_pc += [log_odds.get(x, 0) for x in detector.nb_classes]
+    detector.nb_pc += [_LOG_ODDS.get(x, 0) for x in detector.nb_classes]
     detector.nb_ptc = np.ascontiguousarray(detector.nb_ptc, np.float32)  # faster than its 16 bits
     return detector
 
