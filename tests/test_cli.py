@@ -77,7 +77,7 @@ def test_the_labelling_loop_closes(run, scores):
     run("fit rated.csv -o model --encoder TINY")
     run("suggest pile.csv --model model -n 10 -o next.xlsx")
     sheet = pd.read_excel("next.xlsx", engine="openpyxl")
-    assert list(sheet) == ["id", "text", *scores]
+    assert list(sheet) == ["id", "text", "emodist_draw", *scores]
     assert sheet["id"].is_unique
     assert not sheet["id"].isin(pd.read_csv("rated.csv")["id"]).any()
     sheet.assign(joy=3).to_excel("next.xlsx", index=False)
@@ -90,7 +90,7 @@ def test_suggest_without_a_model_skips_the_rated_rows(run, headlines):
     pd.concat([headlines[:40], headlines[["id", "text"]][40:45]]).to_csv("part.csv", index=False)
     found = table(run("suggest part.csv --encoder TINY").out)
     assert sorted(found["text"]) == sorted(headlines["text"][40:45])
-    assert list(table(run("suggest pile.csv --encoder TINY --labels a,b").out))[2:] == ["a", "b"]
+    assert list(table(run("suggest pile.csv --encoder TINY --labels a,b").out))[3:] == ["a", "b"]
 
 
 def test_evaluate_keeps_repeats_together_and_writes_the_report(run, tmp_path, headlines):

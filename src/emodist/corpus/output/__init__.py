@@ -9,8 +9,10 @@ from typing import Any, TextIO
 
 import pandas as pd
 
+from emodist.corpus.layout import Layout
 from emodist.corpus.output.cells import Parts, iterate_rows, iterate_texts, to_json, to_text
-from emodist.corpus.output.workbook import require_room, write_workbook
+from emodist.corpus.output.rating_sheet import prepare_rating_sheet
+from emodist.corpus.output.workbook import Prepare, require_room, write_workbook
 from emodist.corpus.tables import FORMULA, JSON_LINES
 from emodist.errors import InputError
 from emodist.files import atomic_write
@@ -43,7 +45,24 @@ def write_table(table: pd.DataFrame, target: Path | None, raw: bool = False) -> 
     write_parts([table], [table], target, raw)
 
 
-def write_parts(parts: Parts, preview: Parts, target: Path | None, raw: bool = False) -> None:
+def write_rating_sheet(
+    table: pd.DataFrame, layout: Layout, target: Path | None, raw: bool = False
+) -> None:
+    """As `write_table`, but a workbook is made ready for a person to fill in."""
+
+    def prepare(book: Any, sheet: Any) -> None:
+        prepare_rating_sheet(book, sheet, list(table.columns), len(table), layout)
+
+    write_parts([table], [table], target, raw, prepare)
+
+
+def write_parts(
+    parts: Parts,
+    preview: Parts,
+    target: Path | None,
+    raw: bool = False,
+    prepare: Prepare | None = None,
+) -> None:
     """No `target` is CSV on standard output. `raw` leaves CSV's apostrophes out.
 
     `preview` is like `parts`, but cheap to make. It settles what a format must know in advance.
@@ -58,7 +77,7 @@ def write_parts(parts: Parts, preview: Parts, target: Path | None, raw: bool = F
             write_parquet(parts, preview, partial)
         elif suffix == ".xlsx":
             require_room(preview)
-            write_workbook(parts, partial)
+            write_workbook(parts, partial, prepare)
         else:
             # Without the byte-order mark, Excel reads anything but ASCII wrongly.
             marked = suffix in (".csv", ".tsv") and not raw and not all(map(_is_ascii, preview))

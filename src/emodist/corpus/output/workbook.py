@@ -1,6 +1,7 @@
 """Excel's format. A value that it would change goes in as text."""
 
 import math
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -21,6 +22,8 @@ _NUMBER_FORMATS = {
 }
 _ADVICE = "Write CSV or Parquet."
 
+Prepare = Callable[[Any, Any], None]  # from XlsxWriter's workbook, and its empty first sheet
+
 
 def require_room(parts: Parts) -> None:
     count = 0
@@ -38,7 +41,7 @@ def require_room(parts: Parts) -> None:
                 )
 
 
-def write_workbook(parts: Parts, target: Path) -> None:
+def write_workbook(parts: Parts, target: Path, prepare: Prepare | None = None) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
@@ -48,6 +51,8 @@ def write_workbook(parts: Parts, target: Path) -> None:
         formats = {kind: book.add_format({"num_format": x}) for kind, x in _NUMBER_FORMATS.items()}
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
+        if prepare:
+            prepare(book, sheet)
         for r, row in enumerate(iterate_rows(parts)):
             for c, value in enumerate(row):
                 if _is_exact_number(value):
