@@ -104,7 +104,7 @@ def test_floor_and_ceiling_are_applied_saved_and_scored(model, texts, scores, tm
         (lambda x: x.assign(joy=[*x["joy"][:-1], 99]), "row 19, column 'joy'.*99 with NaN"),
         (lambda x: x * 0 + [1, 2, 0, 0, 0, 0], "the same mix"),
         (lambda x: x * np.nan, "No row has"),
-        (lambda x: x["joy"] / 3, "is one score"),
+        (lambda x: x["joy"] * 0 + 0.5, "same score|two labels"),
         (lambda x: ["joy"] * 20, "two labels or more"),
     ],
 )

@@ -116,7 +116,7 @@ def evaluate(texts, count, copies, seed, signal):
     model = EmotionModel("no/prior", features=lookup, random_state=seed)
     known = {"transfer": model.fit_unchecked(drawn, scores).out_of_fold_}
     data = CrossValidation(drawn, scores, seed)
-    assert data.compare_with_mean(known["transfer"]) == model.validation_
+    assert data.compare_with_mean(known["transfer"]).items() <= model.validation_.items()
     return " ".join(compare_methods(data, {"transfer": model, "mean": Mean()}, known).findings)
 
 

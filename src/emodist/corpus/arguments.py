@@ -52,7 +52,7 @@ def find_written(texts: Iterable[str]) -> np.ndarray:
 
 
 def read_rated_texts(
-    texts: Texts, scores: Scores, weights: ArrayLike | None, scale: Scale, is_score: bool
+    texts: Texts, scores: Scores, weights: ArrayLike | None, scale: Scale, is_score: bool = False
 ) -> RatedTexts:
     """A row with no score at all is unrated. `is_score`: one column of numbers is no classes."""
     texts, (labels, values, are_names) = as_texts(texts), _read_scores(scores, is_score)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from emodist.evaluation.intervals import estimate_difference
 from emodist.evaluation.metrics import pearson
 from emodist.evaluation.splits import FOLDS, Folds
 
@@ -21,38 +20,38 @@ def judge_scores(
 ) -> dict[str, Any]:
     """`validation_` of a model without a mix. The arrays have a row for each tested text.
 
-    The verdicts are on squared errors: on skewed ratings a mere constant, the median, has a lower
-    absolute error than the mean. Whatever is undefined is None, as JSON has no NaN.
+    A label `beats_mean` if its r is clearly above 0 and its squared error is below the mean's. On
+    skewed ratings even a constant, the median, would have a lower absolute error. Whatever is
+    undefined is None, as JSON has no NaN.
     """
     numbers, groups = folds.numbers[folds.tested], folds.groups[folds.tested]
     weights = np.ones(len(rated)) if weights is None else weights
     mean = np.empty_like(rated)
     for held in numbers == np.unique(numbers)[:, None]:
         mean[held] = np.average(rated[~held], 0, weights[~held])
-    gaps = np.square(predicted - rated) - np.square(mean - rated)
+    gaps = np.average(np.square(predicted - rated) - np.square(mean - rated), 0, weights)
     group_count = len(np.unique(groups))
-
-    def is_gain(gaps: np.ndarray) -> bool:
-        return group_count >= FOLDS and estimate_difference(gaps, groups, numbers, weights).high < 0
-
     r = pearson(predicted, rated, weights)
     effective = min(group_count, weights.sum() ** 2 / np.square(weights).sum())
+    low, high = _bound_correlation(r, effective)
+    gains = (low > 0) & (gaps < 0)
     columns = {
         "pearson": r,
-        **dict(zip(("low", "high"), _bound_correlation(r, effective), strict=True)),
+        "low": low,
+        "high": high,
         "mae": np.average(np.abs(predicted - rated), 0, weights),
         "mae_of_mean": np.average(np.abs(mean - rated), 0, weights),
     }
     return {
         "labels": {
             label: {name: None if np.isnan(x[at]) else float(x[at]) for name, x in columns.items()}
-            | {"beats_mean": bool(np.ptp(rated[:, at])) and is_gain(gaps[:, at])}
+            | {"beats_mean": bool(gains[at])}
             for at, label in enumerate(labels)
         },
         "rated_rows": len(rated),
         "rows": len(rated),
         "groups": group_count,
-        "beats_mean": is_gain(gaps.mean(axis=1)),
+        "beats_mean": bool(gains.all()),
     }
 
 
@@ -108,7 +107,7 @@ def describe_labels(labels: Mapping[str, Mapping[str, Any]]) -> str:
         for wanted in (True, False)
     )
     sentences = [
-        f"The error is clearly below that of always guessing the mean for {better}." * bool(better),
-        f"These rows do not show a gain over guessing the mean for {others}." * bool(others),
+        f"The model does better than always guessing the mean for {better}." * bool(better),
+        f"These rows do not show that it does better than the mean for {others}." * bool(others),
     ]
     return " ".join(filter(None, sentences))

@@ -53,7 +53,8 @@ def study_scores(
     half, full = CURVE_PERCENTS.index(CURVE_PERCENTS[-1] // 2), -1
     clusters = data.folds.groups[tested], data.folds.numbers[tested]
     change, _, high, _ = estimate_difference(errors[full] - errors[half], *clusters)
-    helps = verdict["beats_mean"] and high < 0 and -change > _MIN_GAIN * errors[half].mean()
+    learns = any(label["beats_mean"] for label in verdict["labels"].values())
+    helps = learns and high < 0 and -change > _MIN_GAIN * errors[half].mean()
     advice = (
         "From {:,} to {:,} rated texts, the mean r went from {:.2f} to {:.2f}. ".format(
             *(curve[point][column] for column in (0, 1) for point in (half, full))

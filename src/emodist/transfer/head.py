@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import entr, rel_entr, softmax
+from sklearn import config_context
 from sklearn.linear_model import RidgeCV
 
 from emodist.corpus.emotions import BASIC_EMOTIONS, canonical_emotion
@@ -119,9 +120,12 @@ def _fit_intensity(
     full = np.quantile(totals[totals > 0], settings.FULL_INTENSITY_QUANTILE)
     wanted = (totals / full).clip(max=1)
     slope = (weights * expected) @ wanted / ((weights * expected) @ expected)
+    # With a scorer, it keeps the predictions that it makes of each row left out.
     ridge = RidgeCV(
         settings.INTENSITY_PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True
-    ).fit(inputs, wanted - slope * expected, weights)
+    )
+    with config_context(enable_metadata_routing=False):  # a caller's routing is not for this
+        ridge.fit(inputs, wanted - slope * expected, weights)
     linear_map = np.r_[ridge.coef_[:-1], ridge.coef_[-1] + slope - 1, ridge.intercept_]
     if totals.all():
         return linear_map, 0
