@@ -50,6 +50,12 @@ def run(options: Namespace) -> None:
         result = replace(result, command=_write_command(options, population, result, sheet))
     write_table(_round(result.table), options.output, options.raw)
     say(*_summarise(result))
+    if options.report or options.figures:
+        from emodist.report.comparison import write_comparison
+
+        write_comparison(result, options.report, options.figures)
+        written = {"The report is": options.report, "The figures are in": options.figures}
+        say(*(f"{what} {path}." for what, path in written.items() if path))
     if result.command:
         files = shlex.join([*(options.rated or [x.name for x in tables]), sheet])
         say(
