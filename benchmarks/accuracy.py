@@ -1,89 +1,130 @@
 """EmotionModel's KL by number of labels, and how well it suggests rows and knows its errors.
 
-Without arguments it records the docs' tables. Arguments such as `small:bbcnews` are only printed.
+Arguments choose among `accuracy`, `languages` and `active_learning`.
 """
 
 import sys
 import warnings
+from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
+import pandas as pd
+from sklearn.base import clone
 
 from benchmarks import corpora
 from benchmarks.common import record
 from emodist import EmotionModel
 from emodist.baselines.mean import Mean
 from emodist.corpus.scores import as_distributions
+from emodist.estimator import Estimator
 from emodist.evaluation.metrics import row_metrics
+from emodist.stages.artifacts import Artifacts
 from emodist.text.vectors import WordTable
 from emodist.transfer.backbone import Backbone
+from emodist.transfer.prior import PRESETS, read_preset
 
-JOBS = [(preset, "semeval") for preset in ("small", "large", "multilingual", "fast")]
-JOBS += [("small", "cnn"), ("small", "eng"), ("multilingual", "esp")]
-TABLES = {
-    "accuracy": ["No labels", "12", "25", "125", "The mean, 125"],
-    "active_learning": [
-        "Surest fifth",
-        "Least sure fifth",
-        "25 random",
-        "25 suggested",
-        "40 random",
-    ],
-}
+JOBS = [("semeval", preset) for preset in PRESETS]
+JOBS += [("cnn", "small"), ("tweets", "small"), ("eng", "small"), ("esp", "multilingual")]
+
+Rows = Iterator[list[object]]
+read = cache(corpora.read)
 
 
-def measure(preset: str, corpus: str) -> dict[str, float]:
-    texts, scores = corpora.read(corpus)
-    features = WordTable.from_words(
-        texts, Backbone.from_name(preset, "auto").embed(list(texts))
-    ).lookup
-    truth = as_distributions(scores)[1]
+@cache
+def make_model(corpus: str, encoder: str) -> EmotionModel:
+    """It looks the corpus's embeddings up."""
+    texts = read(corpus)[0]
+    table = WordTable.from_words(texts, Backbone.from_name(encoder, "auto").embed(list(texts)))
+    return EmotionModel(encoder, features=lambda some: table.lookup(some))
 
-    def fitted(rows, seed):
-        model = EmotionModel(preset, features=features, random_state=seed)
-        return model.fit_unchecked(texts[rows], scores.iloc[rows])
 
-    def kl(model, rows):
-        return -model.score(texts[rows], scores.iloc[rows])
+def fit(model: Estimator, corpus: str, rows: np.ndarray, seed: int) -> Estimator:
+    texts, scores = read(corpus)
+    seeded = {"random_state": seed} if isinstance(model, EmotionModel) else {}
+    return clone(model).set_params(**seeded).fit_unchecked(texts[rows], scores.iloc[rows])
 
-    figures = {}
-    prior = EmotionModel.pretrained(preset).set_params(features=features)
-    if list(scores) == prior.labels_:
-        figures["No labels"] = kl(prior, slice(None))
-    for count in 12, 25, 125:
-        figures[str(count)] = np.mean([kl(fitted(a, s), b) for s, a, b in corpora.splits(count)])
-    means = ((Mean().fit(texts[a], scores.iloc[a]), b) for _, a, b in corpora.splits(125))
-    figures["The mean, 125"] = np.mean([kl(model, test) for model, test in means])
 
-    fifths = []
-    for seed, labelled, test in corpora.splits(125):
-        mix, _, uncertainty = fitted(labelled, seed).predict_details(texts[test])
-        errors = row_metrics(truth[test], mix)["kl"][np.argsort(uncertainty)][
-            np.sort(uncertainty) > 0
-        ]
-        fifths.append([part.mean() for part in np.array_split(errors, 5)])
-    figures["Surest fifth"], *_, figures["Least sure fifth"] = np.mean(fifths, axis=0)
+def measure_kl(model: Estimator, corpus: str, rows: np.ndarray | slice) -> float:
+    texts, scores = read(corpus)
+    return -model.score(texts[rows], scores.iloc[rows])
 
-    chosen = []
-    for seed, pool, test in corpora.splits(625):  # rows are picked in one half, tested on the other
-        picked = pool[EmotionModel(preset, features=features).suggest(texts[pool], 25)]
-        chosen.append([kl(fitted(rows, seed), test) for rows in (picked, pool[:25], pool[:40])])
-    figures["25 suggested"], figures["25 random"], figures["40 random"] = np.mean(chosen, axis=0)
-    return figures
+
+def average_splits(model: Estimator, corpus: str, count: int) -> float:
+    splits = corpora.splits(count, rows=len(read(corpus)[0]))
+    return np.mean([measure_kl(fit(model, corpus, a, seed), corpus, b) for seed, a, b in splits])
+
+
+def make_zero_shot(corpus: str, preset: str) -> EmotionModel:
+    model = EmotionModel.pretrained(preset, labels=list(read(corpus)[1]))
+    return model.set_params(features=make_model(corpus, preset).features)
+
+
+def measure_curve(corpus: str, preset: str, counts: list[int]) -> list[float]:
+    model = make_model(corpus, preset)
+    unlabelled = measure_kl(make_zero_shot(corpus, preset), corpus, slice(None))
+    return [unlabelled, *(average_splits(model, corpus, count) for count in counts)]
+
+
+def correlate_with_semeval(preset: str) -> float:
+    """The mean over the six emotions, of the scores without labels and the raw ratings."""
+    texts, ratings = read("semeval")[0], Artifacts("semeval").load_table("ratings")
+    scores = make_zero_shot("semeval", preset).predict_scores(texts)
+    return np.nanmean(pd.DataFrame(scores, ratings.index, ratings.columns).corrwith(ratings))
+
+
+def tabulate_accuracy() -> Rows:
+    for corpus, preset in JOBS[:-1]:
+        curve, mean = (
+            measure_curve(corpus, preset, [12, 25, 125]),
+            average_splits(Mean(), corpus, 125),
+        )
+        pearson = correlate_with_semeval(preset) if corpus == "semeval" else ""
+        yield [corpora.TITLES[corpus], f"`{preset}`", *curve, mean, pearson]
+
+
+def tabulate_languages() -> Rows:
+    bare = read_preset("multilingual").metadata["encoder"]
+    for code, language in corpora.LANGUAGES.items():
+        others = (average_splits(x, code, 125) for x in (make_model(code, bare), Mean()))
+        yield [language, *measure_curve(code, "multilingual", [12, 125]), *others]
+
+
+def tabulate_active_learning() -> Rows:
+    for corpus, preset in JOBS:
+        model, (texts, scores) = make_model(corpus, preset), read(corpus)
+        truth, fifths, chosen = as_distributions(scores)[1], [], []
+        for seed, labelled, test in corpora.splits(125):
+            mix, _, uncertainty = fit(model, corpus, labelled, seed).predict_details(texts[test])
+            errors = pd.Series(row_metrics(truth[test], mix)["kl"], uncertainty)[uncertainty > 0]
+            fifths.append([x.mean() for x in np.array_split(errors.sort_index().to_numpy(), 5)])
+        for seed, pool, test in corpora.splits(625):  # picked in one half, and tested on the other
+            picks = pool[:25], pool[model.suggest(texts[pool], 25)], pool[:40]
+            chosen.append([measure_kl(fit(model, corpus, x, seed), corpus, test) for x in picks])
+        figures = *np.mean(fifths, axis=0)[[0, -1]], *np.mean(chosen, axis=0)
+        yield [corpora.TITLES[corpus], f"`{preset}`", *figures]
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    for job in sys.argv[1:]:
-        print(job, {name: round(float(x), 4) for name, x in measure(*job.split(":")).items()})
-    if not sys.argv[1:]:
-        results = {job: measure(*job) for job in JOBS}
-        for name, columns in TABLES.items():
-            rows = (
-                [corpora.TITLES[corpus], f"`{preset}`"]
-                + [f"{figures[x]:.3f}" if x in figures else "" for x in columns]
-                for (preset, corpus), figures in results.items()
-            )
-            record(name, ["Corpus", "Encoder", *columns], rows)
+    tables = {
+        "accuracy": (
+            tabulate_accuracy,
+            "Corpus|Encoder|No labels|12|25|125|The mean, 125|r, no labels",
+        ),
+        "languages": (
+            tabulate_languages,
+            "BRIGHTER|No labels|12|125|The bare encoder, 125|The mean, 125",
+        ),
+        "active_learning": (
+            tabulate_active_learning,
+            "Corpus|Encoder|Surest fifth|Least sure fifth|25 random|25 suggested|40 random",
+        ),
+    }
+    for name in sys.argv[1:] or tables:
+        tabulate, header = tables[name]
+        rows = ([x if isinstance(x, str) else f"{x:.3f}" for x in row] for row in tabulate())
+        record(name, header.split("|"), rows)
 
 
 if __name__ == "__main__":

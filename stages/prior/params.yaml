@@ -26,9 +26,9 @@ presets:
     epochs: 2
     batch_size: 48
     learning_rate: 0.001
-    rows: {rated: 25420, rated_emoji: 900, headlines: 13000, clickbait: 4000, comments: 20000,
-      tweets: 11000, reviews: 2000, editorials: 1500, subtitles: 2000, questions: 600, words: 1500,
-      emoji: 800, negations: 4162, groups: 6258, with_emoji: 3680, neutral: 432}
+    rows: {rated: 19000, rated_emoji: 600, headlines: 13000, clickbait: 3000, comments: 11000,
+      tweets: 10000, reviews: 1500, editorials: 1000, subtitles: 1200, questions: 400, words: 1500,
+      emoji: 400, negations: 3000, groups: 4500, with_emoji: 1500, neutral: 300}
   multilingual:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
@@ -38,10 +38,10 @@ presets:
     epochs: 1
     batch_size: 48
     learning_rate: 0.001
-    rows: {rated: 19000, rated_emoji: 600, rated_translations: 2624, translated_subtitles: 6000,
-      headlines: 10000, clickbait: 2000, comments: 9000, tweets: 8000, reviews: 2000,
-      editorials: 1500, subtitles: 2000, questions: 600, words: 1500, emoji: 800, negations: 4162,
-      groups: 6258, with_emoji: 2000, neutral: 432}
+    rows: {rated: 14000, rated_emoji: 600, rated_translations: 2624, translated_subtitles: 3000,
+      headlines: 9000, clickbait: 1500, comments: 7000, tweets: 6000, reviews: 1000,
+      editorials: 700, subtitles: 1000, questions: 300, words: 700, negations: 2081, groups: 3600,
+      with_emoji: 800, neutral: 216}
 
 teach:
   width: 256  # the principal components of the teacher's embedding that the students learn
