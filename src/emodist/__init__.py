@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from emodist.analysis.comparison import compare
     from emodist.errors import InputError
     from emodist.loading import load
     from emodist.meta.model import EDLMeta
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from emodist.style.vae.model import StyleVAE
     from emodist.transfer.model import EmotionModel
 
-__all__ = ["EDLMeta", "EmotionModel", "InputError", "StyleModel", "StyleVAE", "load"]
+__all__ = ["EDLMeta", "EmotionModel", "InputError", "StyleModel", "StyleVAE", "compare", "load"]
 
 # Loaded on first use, so that importing a light module does not import torch.
 _MODULES = {
@@ -19,6 +20,7 @@ _MODULES = {
     "EmotionModel": "emodist.transfer.model",
     "StyleModel": "emodist.style.infill.model",
     "StyleVAE": "emodist.style.vae.model",
+    "compare": "emodist.analysis.comparison",
     "load": "emodist.loading",
     "InputError": "emodist.errors",
 }
