@@ -27,7 +27,7 @@ from emodist.transfer.prior import PriorFeatures
 PRESET = "small"
 SCALES = {"semeval": (0, 100), "eng": (0, 3), "valence": (1, 5), "arousal": (1, 5)}
 TITLES = corpora.TITLES | {"valence": "EmoBank, valence", "arousal": "EmoBank, arousal"}
-STUDIES = 100
+STUDIES = 50
 
 
 def read(name: str) -> pd.DataFrame:

@@ -2,11 +2,13 @@
 
 import io
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 from scipy.stats import pearsonr
 from sklearn.model_selection import cross_val_score
 from tiny import static_prior
@@ -18,6 +20,7 @@ from emodist.corpus.ratings import read_ratings
 from emodist.evaluation.scores import judge_scores
 from emodist.evaluation.splits import Folds
 from emodist.text.vectors import WordTable
+from emodist.transfer import score_head
 from emodist.transfer.backbone import Backbone
 
 NAMES = np.array([f"text {row}" for row in range(600)], object)
@@ -77,6 +80,43 @@ def test_scores_are_on_the_users_scale_and_the_validation_is_honest(low, high, l
         assert claimed["pearson"] == pytest.approx(pearsonr(found[:, at], rated[TEST, at])[0], 0.04)
         assert claimed["mae"] == pytest.approx(np.abs(found - rated[TEST])[:, at].mean(), 0.25)
         assert claimed["beats_mean"]
+
+
+@pytest.mark.parametrize("width", [4, 30])
+def test_the_closed_form_is_the_gaussian_processs(width):
+    rng = np.random.default_rng(0)
+    x, g = rng.normal(size=(12, width)) / 3, rng.normal(size=(12, 2))
+    y, counts = x[:, :2] + g / 2 + rng.normal(size=(12, 2)) / 3, rng.uniform(0.5, 2, 12)
+    evidence, means = score_head._LOG_ODDS.copy(), np.zeros((7, 12, 2))
+    for (at, ratio), label in product(enumerate(score_head._SIGNAL_TO_NOISE), range(2)):
+        start = score_head._SLOPE_MEAN * g[:, label]
+        kernel = ratio * x @ x.T + score_head._SLOPE_VARIANCE * np.outer(g[:, label], g[:, label])
+        noisy, left = kernel + np.diag(1 / counts), y[:, label] - start
+        means[at, :, label] = start + kernel @ np.linalg.solve(noisy, left)
+        fit = (counts.sum() - 1) * np.log(left @ np.linalg.solve(noisy, left))
+        evidence[at] -= (np.linalg.slogdet(noisy)[1] + fit) / 2
+    slopes, weights = score_head.fit_linear_regressions(x, g, y, counts)
+    np.testing.assert_allclose(g * slopes + x @ weights, np.tensordot(softmax(evidence), means, 1))
+
+
+def test_a_label_that_nobody_rated_above_the_floor_stays_there():
+    rated = np.column_stack([rate(1, 5, 2), np.ones(600)])
+    model = make_model(floor=1).fit(NAMES[:30], rated[:30])
+    assert model.predict_scores(NAMES)[:, 2] == pytest.approx(1)
+    assert model.validation_["labels"]["2"]["pearson"] is None
+
+
+def test_files_on_different_scales_are_put_on_the_first(tmp_path):
+    own = '{"floor": 1, "ceiling": 5}'
+    tables = [
+        {"text": ["A", "B"], "joy": [100, 0], "fear": [20, 50]},
+        {"text": ["C", "D"], "joy": [5, 2], "fear": [1, 3], "emodist_layout": own},
+        {"text": ["E", "F"], "emotion": ["joy", "fear"]},
+    ]
+    for name, table in zip("abc", tables, strict=True):
+        pd.DataFrame(table).to_csv(tmp_path / name, index=False)
+    ratings = read_ratings([str(tmp_path / name) for name in "abc"], Layout(ceiling=100))
+    assert ratings.scores["joy"].tolist() == [100, 0, 100, 25, 100, 0]
 
 
 def test_without_a_scale_scores_stay_within_the_ratings():

@@ -64,6 +64,8 @@ def test_a_model_from_an_earlier_release_gives_what_it_gave(name, open_saved, tm
     for model in open_saved(SAVED / name), load(tmp_path, device="cpu"):
         texts = list(expected)
         found = np.hstack(model.encode(texts)) if name.startswith("style") else model.predict(texts)
+        if name.startswith("transfer-3"):
+            found = model.predict_frame(texts).select_dtypes(float)
         # Another CPU may round a number to the next of its 8 bits.
         tolerance = 5e-3 if "8" in name else 1e-4
         np.testing.assert_allclose(found, list(expected.values()), atol=tolerance)

@@ -36,9 +36,8 @@ def run(options: Namespace) -> None:
     from emodist.report.layout import write_page
     from emodist.report.tables import Results, format_plain_text
 
-    print(
-        format_scores(study.labels.set_index("label").to_dict("index")), *study.findings, sep="\n"
-    )
+    labels = {row["label"]: row for row in study.labels.to_dict("records")}
+    print(format_scores(labels), *study.findings, sep="\n")
     if mix := study.mix:
         results = Results(mix.comparisons, mix.label_curve, mix.emotions, published=False)
         methods = results.comparison("methods", ["kl", "euclidean", "intersection"])
@@ -59,9 +58,9 @@ def _make_study(ratings: Ratings, options: Namespace, notes: list[str]) -> "Stud
 
     names = options.methods or (["transfer", "edl_meta"] if ratings.has_mix else ["transfer"])
     methods = make_methods([*names, "mean"], options, ratings)
-    for name in set(names) - {"mean"} or names:
+    first = names[0]
+    for name in first, *(x for x in names if x != "mean"):
         require_mix_for(name, ratings)
-    first = next(iter(methods)) if ratings.has_mix else "transfer"
     texts, scores = select_readable_rows(ratings, methods, options)
     if foreign := len(ratings.texts) - len(texts):
         notes.append(f"Left out, as in another language: {foreign:,}.")

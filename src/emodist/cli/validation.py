@@ -67,7 +67,7 @@ def select_rows_with_emotion(
             f"are {has_mix.sum()}."
         )
     if left_out := np.count_nonzero(~has_mix):
-        say(f"Left out, since a text with no emotion has no mix: {left_out:,} of {len(texts):,}.")
+        say(f"Left out of the mix, as without emotion: {left_out:,} of {len(texts):,}.")
     return list(compress(texts, has_mix)), scores[has_mix]
 
 

@@ -68,9 +68,9 @@ def _read_file(file: str, options: Layout, one_of_many: bool) -> Table:
     """A sheet from `suggest` knows its own layout, so the options are for the other files."""
     if one_of_many and options != Layout() and Path(file).is_file():
         with suppress(InputError):
-            if read_own_layout(table := read_table(file)):
-                layout = table.layout.fill_from(options.keep_scale())
-                return _add_own_layout(replace(table, layout=layout))
+            if own := read_own_layout(table := read_table(file)):
+                layout = table.layout.fill_from(own).fill_from(options.keep_scale())
+                return replace(table, layout=layout)
         if split_suffixes(Path(file))[1] not in WITH_SHEETS:
             options = replace(options, sheet=None)
     return _add_own_layout(read_table(file, options))
@@ -141,7 +141,7 @@ def gather_ratings(tables: Sequence[Table]) -> Ratings:
     _check_scales(files, labels)
 
     texts = np.concatenate([file.texts[file.rows] for file in files])
-    scores = pd.DataFrame(np.vstack([x.shift_to_zero(labels) for x in files]), columns=labels)
+    scores = pd.DataFrame(_put_on_one_scale(files, labels, notes), columns=labels)
     groups = group_repeats(texts)
     pooled = scores.groupby(groups).mean()
     layouts = [file.layout for file in files]
@@ -186,6 +186,28 @@ def gather_ratings(tables: Sequence[Table]) -> Ratings:
     return Ratings(
         texts[first].tolist(), pooled.set_axis(ids), by_rater, unlabelled, layouts, accounts, notes
     )
+
+
+def _put_on_one_scale(files: list[_File], labels: list[str], notes: list[str]) -> np.ndarray:
+    """From 0, in points of the first scale. A file on another is stretched, if both have a top."""
+    first, parts = _find_scale([file.layout for file in files]), []
+    for file in files:
+        is_names, stretch = file.layout.shape == "names", 1.0
+        own = Scale(0, 1) if is_names else Scale(file.layout.floor, file.layout.ceiling)
+        if own.ceiling is not None and first.ceiling is not None:
+            stretch = (first.ceiling - (first.floor or 0)) / (own.ceiling - (own.floor or 0))
+        elif is_names and any(len(x.rows) and x.layout.shape != "names" for x in files):
+            notes.append(
+                f"{file.table.name}: a named label counts as one point of the other files' scale. "
+                "To count it as the top, give --ceiling."
+            )
+        if stretch != 1 and len(file.rows):
+            notes.append(
+                f"{file.table.name}: its ratings are rescaled to run from {first.floor or 0:g} to "
+                f"{first.ceiling:g}."
+            )
+        parts.append(file.shift_to_zero(labels) * stretch)
+    return np.vstack(parts)
 
 
 def _name_files(files: Sequence[_File]) -> str:

@@ -74,7 +74,7 @@ def _bound_correlation(r: np.ndarray, count: float) -> tuple[np.ndarray, np.ndar
     return np.tanh(z - margin), np.tanh(z + margin)
 
 
-def format_scores(labels: Mapping[str, Mapping[str, Any]]) -> str:
+def format_scores(labels: Mapping[str, Mapping[Any, Any]]) -> str:
     """As a table for the terminal."""
 
     def format_row(x: Mapping[str, Any]) -> list[str]:

@@ -95,10 +95,12 @@ class EmotionHead(NamedTuple):
 
 
 def fit_standardiser(
-    features: np.ndarray, embedding_size: int, weights: np.ndarray
+    features: np.ndarray,
+    embedding_size: int,
+    weights: np.ndarray,
+    spreads: tuple[float, float] = (settings.EMBEDDING_SPREAD, settings.PRIOR_OUTPUT_SPREAD),
 ) -> tuple[np.ndarray, np.ndarray]:
     """A centre and a scale that give the embedding and the prior's outputs each their spread."""
-    spreads = settings.EMBEDDING_SPREAD, settings.PRIOR_OUTPUT_SPREAD
     centre = np.average(features, 0, weights)
     variances = np.average(np.square(features - centre), 0, weights)
     blocks = zip(np.split(variances, [embedding_size]), spreads, strict=True)

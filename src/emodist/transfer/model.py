@@ -195,16 +195,13 @@ class EmotionModel(Estimator, Storable):
                 f"{distinct} have."
             )
 
-        embeddings = self._embed(self.backbone_, texts)
-        known = PriorFeatures.compute(embeddings, self.backbone_.prior, labels)
-        size = embeddings.shape[1]
-        ratings = self._gather_ratings(known, size, labels, scores, weights)
+        known, rated = self._read_rated(texts, labels, scores, weights)
         folds, places = Folds.draw(texts, self.random_state), np.flatnonzero(readable)
         with _limit_threads(len(texts)):
-            self.score_head_, predicted = ratings.fit(), ratings.predict_out_of_fold(folds.numbers)
-            tested = folds.tested
+            self.score_head_, predicted = rated.fit(), rated.predict_out_of_fold(folds.numbers)
+            tested, size = folds.tested, rated.embedding_size
             self.out_of_fold_scores_ = _spread_over(len(readable), places[tested], predicted)
-            truth = ratings.scores[tested]
+            truth = rated.scores[tested]
             self.validation_ = judge_scores(labels, truth, predicted, folds, weights[tested])
 
             if mixed:
@@ -222,35 +219,27 @@ class EmotionModel(Estimator, Storable):
                 self.head_, self.design_ = None, _Design(centre, covariance)
         self.digests_ = np.unique(digests)
 
-    def _gather_ratings(
-        self,
-        known: PriorFeatures,
-        size: int,
-        labels: list[str],
-        scores: np.ndarray,
-        weights: np.ndarray,
-    ) -> ScoredRows:
-        ratings, starts_at_floor = (
-            scores + (self.floor or 0),
-            self.floor is not None or len(labels) > 1,
-        )
-        low = (self.floor or 0) if starts_at_floor else ratings.min()
+    def _read_rated(
+        self, texts: list[str], labels: list[str], scores: np.ndarray, weights: np.ndarray
+    ) -> tuple[PriorFeatures, ScoredRows]:
+        """What the mix is learned from, and what the scores are."""
+        embeddings, prior = self._embed(self.backbone_, texts), self.backbone_.prior
+        known = PriorFeatures.compute(embeddings, prior, labels)
+        guesses = guess_scores(known.features, prior, labels)
+        ratings = scores + (self.floor or 0)
+        # Shares are counted from 0. Of a single score, only the ratings say where the scale starts.
+        low = ratings.min() if self.floor is None and len(labels) == 1 else self.floor or 0
         bounds = np.array([low, ratings.max() if self.ceiling is None else self.ceiling], float)
-        guesses = guess_scores(known.features, self.backbone_.prior, labels)
-        scale = fit_standardiser(known.features, size, weights)[1]
-        return ScoredRows(known.features, scale, guesses, ratings, weights, bounds)
+        size = embeddings.shape[1]
+        return known, ScoredRows(known.features, size, guesses, ratings, weights, bounds)
 
     def predict_split_scores(
         self, texts: list[str], scores: np.ndarray, splits: list[Split]
     ) -> list[np.ndarray]:
         """The scores of each split's test rows, had `fit_unchecked` seen its labelled ones."""
-        embeddings = self._embed(self.backbone_, texts)
-        known = PriorFeatures.compute(embeddings, self.backbone_.prior, self.labels_)
-        ratings = self._gather_ratings(
-            known, embeddings.shape[1], self.labels_, scores, np.ones(len(texts))
-        )
+        _, rated = self._read_rated(texts, self.labels_, scores, np.ones(len(texts)))
         with _limit_threads(len(texts)):
-            return [ratings.predict_held_out(x.labelled, x.test) for x in splits]
+            return [rated.predict_held_out(x.labelled, x.test) for x in splits]
 
     @property
     def has_mix_(self) -> bool:

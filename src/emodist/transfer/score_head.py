@@ -6,14 +6,23 @@ import numpy as np
 from scipy.special import softmax
 
 from emodist.corpus.emotions import BASIC_EMOTIONS, FAMILIES, canonical_emotion
+from emodist.transfer.head import fit_standardiser
 from emodist.transfer.prior import Prior
 
-# These were chosen on the BBC's posts and on development files. The ratings are standardised.
-_SIGNAL_TO_NOISE = np.array([0.03, 0.1, 0.3, 1, 3, 10, 30])  # of the features' weights; averaged
-_SLOPE_MEAN, _SLOPE_VARIANCE = 0.4, 0.1  # the Gaussian prior on the standardised guess's weight
-_MIN_GUESS_SPREAD = 0.05
+# These were chosen on the BBC's posts and on development files. They act in `fit` alone.
+_SPREADS = 0.85, 1.2  # the total spread that the embedding is given, and the prior's outputs
+# A regression is fitted for each of these ratios of the weights' prior variance to the noise's.
+_SIGNAL_TO_NOISE = np.logspace(-1.5, 1.5, 7)
+_LOG_ODDS = -np.square(np.log10(_SIGNAL_TO_NOISE))  # of each, before any row is seen
+_SLOPE_MEAN, _SLOPE_VARIANCE = 0.35, 0.1  # the Gaussian prior on the standardised guess's weight
+_MIN_GUESS_SPREAD = 0.1  # or a guess that hardly varies among a few rows would be blown up
 
-_HEAD_OF_SCALE = {"valence": "valence", "sentiment": "valence", "intensity": "intensity"}
+_HEAD_OF_SCALE = {
+    "valence": "valence",
+    "sentiment": "valence",
+    "arousal": "intensity",
+    "intensity": "intensity",
+}
 
 
 def guess_scores(features: np.ndarray, prior: Prior | None, labels: list[str]) -> np.ndarray:
@@ -51,64 +60,38 @@ class ScoreHead(NamedTuple):
         count, width = len(labels), sum(prior.arrays["weights"].shape)
         return cls(np.zeros(count), np.ones(count), np.zeros((width, count)), np.array([0.0, 1]))
 
-    @classmethod
-    def fit(
-        cls,
-        features: np.ndarray,
-        scale: np.ndarray,
-        guesses: np.ndarray,
-        scores: np.ndarray,
-        counts: np.ndarray,
-        bounds: np.ndarray,
-    ) -> Self:
-        means = [np.average(x, 0, counts) for x in (features, guesses, scores)]
-        root = np.sqrt(counts)[:, None]
-        x, g, y = (
-            (x - mean) * root for x, mean in zip((features, guesses, scores), means, strict=True)
-        )
-        x *= scale
-        spreads = np.sqrt(np.square(y).sum(0) / counts.sum()) + 1e-12
-        guess_spreads = np.hypot(np.sqrt(np.square(g).sum(0) / counts.sum()), _MIN_GUESS_SPREAD)
-        g = g / guess_spreads
-        y = y / spreads - _SLOPE_MEAN * g
-        _, singular, axes = np.linalg.svd(x, full_matrices=False)
-        rotated = x @ axes.T
-        xg, xy = rotated.T @ g, rotated.T @ y
-        shrink = 1 / (1 / _SIGNAL_TO_NOISE[:, None] + singular**2)
-        gg = np.square(g).sum(0) - shrink @ xg**2 + 1 / _SLOPE_VARIANCE
-        gy = (g * y).sum(0) - shrink @ (xg * xy)
-        yy = np.square(y).sum(0) - shrink @ xy**2 - gy**2 / gg
-        logdet = np.log1p(_SIGNAL_TO_NOISE[:, None] * singular**2).sum(1)[:, None] + np.log(gg)
-        blend = softmax(-(logdet + (counts.sum() - 1) * np.log(yy + 1e-9)) / 2, axis=0)
-        slopes = (blend * gy / gg).sum(0)
-        weights = axes.T @ (shrink.T @ blend * xy - shrink.T @ (blend * gy / gg) * xg)
-        weights *= scale[:, None] * spreads
-        slopes = (slopes + _SLOPE_MEAN) * spreads / guess_spreads
-        return cls(means[2] - means[0] @ weights - means[1] * slopes, slopes, weights, bounds)
-
     def predict(self, features: np.ndarray, guesses: np.ndarray) -> np.ndarray:
         return (self.offsets + guesses * self.slopes + features @ self.weights).clip(*self.bounds)
 
 
 class ScoredRows(NamedTuple):
-    """The arguments of `ScoreHead.fit`, for fits on parts of the rows."""
+    """What a `ScoreHead` learns from."""
 
     features: np.ndarray
-    scale: np.ndarray
+    embedding_size: int  # how many of those are the embedding's
     guesses: np.ndarray
-    scores: np.ndarray
-    counts: np.ndarray
+    scores: np.ndarray  # on the user's scale
+    counts: np.ndarray  # each row counts as so many
     bounds: np.ndarray
 
     def fit(self, rows: np.ndarray | slice = slice(None)) -> ScoreHead:
-        return ScoreHead.fit(
-            self.features[rows],
-            self.scale,
-            self.guesses[rows],
-            self.scores[rows],
-            self.counts[rows],
-            self.bounds,
+        features, guesses, scores = (x[rows] for x in (self.features, self.guesses, self.scores))
+        counts = self.counts[rows]
+        centre, scale = fit_standardiser(features, self.embedding_size, counts, _SPREADS)
+        guess_mean, guess_spread = _describe_columns(guesses, counts)
+        guess_spread = np.hypot(guess_spread, _MIN_GUESS_SPREAD)
+        mean, spread = _describe_columns(scores, counts)
+        varies = np.ptp(scores, axis=0) > 0  # any other label stays at its one value
+        slopes, weights = np.zeros(len(mean)), np.zeros((len(centre), len(mean)))
+        slopes[varies], weights[:, varies] = fit_linear_regressions(
+            (features - centre) * scale,
+            ((guesses - guess_mean) / guess_spread)[:, varies],
+            (scores - mean)[:, varies] / spread[varies],
+            counts,
         )
+        slopes, weights = slopes * spread / guess_spread, weights * spread * scale[:, None]
+        offsets = mean - centre @ weights - guess_mean * slopes
+        return ScoreHead(offsets, slopes, weights, self.bounds)
 
     def predict_held_out(self, labelled: np.ndarray, test: np.ndarray) -> np.ndarray:
         return self.fit(labelled).predict(self.features[test], self.guesses[test])
@@ -119,3 +102,36 @@ class ScoredRows(NamedTuple):
         for held in folds == np.unique(folds[tested])[:, None]:
             predicted[held] = self.predict_held_out(tested & ~held, held)
         return predicted[tested]
+
+
+def fit_linear_regressions(
+    features: np.ndarray, guesses: np.ndarray, scores: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each label, the posterior mean of its guess's slope and of the features' weights.
+
+    All columns are centred. The regressions of `_SIGNAL_TO_NOISE` are averaged by their marginal
+    likelihood over all labels, which one decomposition of the features gives in closed form.
+    """
+    roots = np.sqrt(counts)[:, None]
+    x, g, y = features * roots, guesses * roots, (scores - _SLOPE_MEAN * guesses) * roots
+    _, singular, axes = np.linalg.svd(np.linalg.qr(x, "r"), full_matrices=False)
+    xg, xy = axes @ (x.T @ g), axes @ (x.T @ y)
+    shrinkage = 1 / (1 / _SIGNAL_TO_NOISE[:, None] + singular**2)  # (ratios, axes)
+
+    # These are (ratios, labels): inner products, with the features' weights integrated out.
+    precision = np.square(g).sum(axis=0) - shrinkage @ xg**2 + 1 / _SLOPE_VARIANCE
+    slopes = ((g * y).sum(axis=0) - shrinkage @ (xg * xy)) / precision
+    residual = np.square(y).sum(axis=0) - shrinkage @ xy**2 - slopes**2 * precision
+    volume = np.log1p(_SIGNAL_TO_NOISE[:, None] * singular**2).sum(axis=1, keepdims=True)
+    deviance = volume + np.log(precision) + (counts.sum() - 1) * np.log(residual.clip(1e-9))
+
+    blend = softmax(_LOG_ODDS - deviance.sum(axis=1) / 2)
+    weighted = shrinkage.T * blend
+    weights = axes.T @ (weighted.sum(axis=1, keepdims=True) * xy - weighted @ slopes * xg)
+    return _SLOPE_MEAN + blend @ slopes, weights
+
+
+def _describe_columns(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Their means and standard deviations."""
+    mean = np.average(values, 0, counts)
+    return mean, np.sqrt(np.average(np.square(values - mean), 0, counts))
