@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
-from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
@@ -47,7 +46,7 @@ def test_weights_act_as_in_ppi_python():
     assert means.estimate.item() == pytest.approx(exact.item(), abs=1e-12)
     plain = estimate_means([take_first(y, f, 2000)])
     kish = np.square(weights).mean() / weights.mean() ** 2
-    assert (means.variance / plain.variance).item() == pytest.approx(kish, rel=0.06)
+    assert (means.dispersion / plain.dispersion).item() == pytest.approx(kish, rel=0.06)
 
 
 def test_ticks_and_a_useless_model_give_the_intervals_of_wilson_and_newcombe():
@@ -69,9 +68,9 @@ def test_no_model_makes_an_estimate_less_precise_than_the_ratings_alone():
     rng = np.random.default_rng(2)
     piles = [make_pile(rng, 500, 200, skill) for skill in (-1, 0, 0.1, 3)]
     means = estimate_means([take_first(y, f, 15) for y, f in piles])
-    alone = np.array([stats.sem(y[:15]) ** 2 for y, _ in piles])
-    assert (means.variance <= alone + 1e-15).all()
-    assert (means.variance[-1] < alone[-1]).mean() > 0.9
+    alone = estimate_means([take_first(y, 0 * f, 15) for y, f in piles])
+    assert (means.dispersion <= alone.dispersion + 1e-15).all()
+    assert (means.dispersion[-1] < alone.dispersion[-1]).mean() > 0.9
 
 
 @pytest.mark.parametrize(("rated", "rate"), [(10, 0.3), (30, 0.03), (60, 0.01), (150, 0.05)])
@@ -106,10 +105,10 @@ def test_a_p_value_is_the_level_at_which_the_interval_touches_zero():
 def test_so_many_more_ratings_halve_the_interval():
     y, f = make_pile(np.random.default_rng(5), 20_000)
     before = estimate_means([take_first(y, f, 1000)])
-    more = count_to_halve(before.variance, before.least_variance, np.array(1000), np.array(20_000))
+    more = count_to_halve(before.variances, np.array(1000), np.array(20_000))
     after = estimate_means([take_first(y, f, 1000 + int(more.item()))])
     assert np.ptp(after.find_interval()) / np.ptp(before.find_interval()) == pytest.approx(
         0.5, 0.05
     )
     most = estimate_means([take_first(y, f, 9000)])
-    assert np.isnan(count_to_halve(most.variance, most.least_variance, *np.array([9000, 20_000])))
+    assert np.isnan(count_to_halve(most.variances, *np.array([9000, 20_000])))

@@ -18,7 +18,6 @@ ALPHA = 0.05
 # it can be. The weights are in ratings at the top of the scale, and were chosen on the BBC's posts
 # and on the development files of SemEval-2018 and GoEmotions.
 _WEIGHT_OF_POOLED, _WEIGHT_OF_HIGHEST = 3.0, 0.5
-_MAX_POWER = 1.0
 _TINY = 1e-12
 
 
@@ -37,10 +36,15 @@ class Means(NamedTuple):
 
     estimate: np.ndarray
     power: np.ndarray  # the paper's lambda
-    variance: np.ndarray  # of the estimate
-    least_variance: np.ndarray  # with every text rated
-    dispersion: np.ndarray  # over the sample's size
+    dispersion: np.ndarray  # the estimate's variance, over `mean * (1 - mean)`
+    least_dispersion: np.ndarray  # the same, with every text rated
     freedom: np.ndarray  # degrees of it
+
+    @property
+    def variances(self) -> np.ndarray:
+        """(2, cells, labels): now, and with every text rated."""
+        spread = self.estimate * (1 - self.estimate) + _TINY
+        return np.array([self.dispersion, self.least_dispersion]) * spread
 
     def take(self, cells: Sequence[int]) -> "Means":
         return Means(*(part[list(cells)] for part in self))
@@ -53,29 +57,28 @@ class Means(NamedTuple):
 
 def estimate_means(samples: Sequence[Sample]) -> Means:
     """Each sample needs several texts. They share what is known of the model and the labels."""
-    moments = np.array([_compute_moments(sample) for sample in samples]).swapaxes(0, 1)
-    size, rating, prediction, of_rating, covariance, of_prediction = moments
-    fraction = np.array([[sample.fraction] for sample in samples])
+    size, rating, prediction, *moments = np.array([*map(_compute_moments, samples)]).swapaxes(0, 1)
+    highest = size * rating * (1 - rating)  # the sum of squares, were every rating 0 or 1
 
+    def disperse(moment: np.ndarray, prior: float = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's dispersion, and that of all."""
+        pooled = ((size * moment).sum(axis=0) + prior) / (highest.sum(axis=0) + _WEIGHT_OF_HIGHEST)
+        return (size * moment + _WEIGHT_OF_POOLED * pooled) / (highest + _WEIGHT_OF_POOLED), pooled
+
+    of_rating, _ = disperse(moments[0], _WEIGHT_OF_HIGHEST)
+    (shared, all_shared), (of_prediction, of_all_predictions) = map(disperse, moments[1:])
     # One small sample would overfit its own power. Up to twice its own best, a power does no harm.
-    pooled = (size * covariance).sum(axis=0) / ((size * of_prediction).sum(axis=0) + _TINY)
-    power = np.minimum(pooled, 2 * covariance / (of_prediction + _TINY)).clip(0, _MAX_POWER)
+    best, own_best = all_shared / (of_all_predictions + _TINY), shared / (of_prediction + _TINY)
+    power = np.minimum(best, 2 * own_best).clip(0, 1)
     shift = np.array([sample.mean_prediction for sample in samples]) - prediction
-    of_error = (of_rating - 2 * power * covariance + power**2 * of_prediction).clip(0)
-    # The pile is itself a sample of what its authors might write, which no rating makes up for.
-    spread = of_error * (1 - fraction) + of_rating * fraction
 
-    found, highest = size * spread, size * rating * (1 - rating)
-    usual = (found.sum(axis=0) + _WEIGHT_OF_HIGHEST) / (highest.sum(axis=0) + _WEIGHT_OF_HIGHEST)
-    dispersion = (found + _WEIGHT_OF_POOLED * usual) / (highest + _WEIGHT_OF_POOLED)
-    return Means(
-        (rating + power * shift).clip(0, 1),
-        power,
-        spread / size,
-        of_rating * fraction / size,
-        dispersion / size,
-        np.maximum(size - 1, 1),
-    )
+    # The pile is itself a sample of what its authors might write, which no rating makes up for.
+    fraction = np.array([[sample.fraction] for sample in samples])
+    of_error = of_rating - 2 * power * shared + power**2 * of_prediction
+    least = of_rating * fraction / size
+    dispersion = of_error * (1 - fraction) / size + least
+    estimate = (rating + power * shift).clip(0, 1)
+    return Means(estimate, power, dispersion, least, np.maximum(size - 1, 1))
 
 
 def find_difference_interval(
@@ -108,18 +111,16 @@ def adjust_by_holm(p_values: np.ndarray) -> np.ndarray:
     return steps.clip(max=1)[np.argsort(order)]
 
 
-def count_to_halve(
-    variance: np.ndarray, least_variance: np.ndarray, rated: np.ndarray, texts: np.ndarray
-) -> np.ndarray:
+def count_to_halve(variances: np.ndarray, rated: np.ndarray, texts: np.ndarray) -> np.ndarray:
     """The further ratings for a quarter of the variance, or NaN if rating every text is too few.
 
     What is above the least goes with `1 / rated - 1 / texts`.
     """
+    now, least = variances
     with np.errstate(divide="ignore", invalid="ignore"):
-        kept = np.where(variance > 0, (variance / 4 - least_variance), 1 / 4)
-        kept = kept / np.where(variance > 0, variance - least_variance, 1)
+        kept = (now / 4 - least) / (now - least)
         wanted = 1 / (kept * (1 / rated - 1 / texts) + 1 / texts)
-    return np.where((kept >= 0) & (rated < texts), np.ceil(wanted - rated), np.nan)
+    return np.where(now / 4 >= least, np.ceil(wanted - rated), np.nan)
 
 
 def _compute_moments(sample: Sample) -> list[np.ndarray]:

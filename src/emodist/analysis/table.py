@@ -1,8 +1,8 @@
 """The table of means and differences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,16 @@ from emodist.analysis.ppi import (
     find_p_values,
 )
 
+_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["group", "against", "label"], str),
+    **dict.fromkeys(["estimate", "low", "high", "uncorrected"], float),
+    **dict.fromkeys(["texts", "rated"], int),
+    "period": str,
+    "p_adjusted": float,
+    "significant": bool,
+    "more_to_halve": "Int64",
+}
+
 
 class Cell(NamedTuple):
     """A group, a period, or a group in a period."""
@@ -30,7 +40,48 @@ class Cell(NamedTuple):
     sample: Sample | None  # None if it cannot be corrected
 
 
-def pair_cells(cells: Sequence[Cell], are_periods: bool) -> list[tuple[int, int]]:
+def tabulate(
+    cells: Sequence[Cell], labels: list[str], scale: tuple[float, float], are_periods: bool
+) -> pd.DataFrame:
+    """A row for each cell and label, and then for each difference and label."""
+    means, (floor, ceiling) = _estimate_where_possible(cells, len(labels)), scale
+    about = pd.DataFrame([cell[:4] for cell in cells], columns=list(Cell._fields[:4]))
+    uncorrected = np.array([cell.uncorrected for cell in cells])
+
+    def make_rows(
+        about: pd.DataFrame, start: float, values: Sequence[np.ndarray], variances: np.ndarray
+    ) -> pd.DataFrame:
+        rows = about.iloc[np.arange(len(about)).repeat(len(labels))].reset_index(drop=True)
+        for name, own in zip(["estimate", "low", "high", "uncorrected"], values, strict=True):
+            rows[name] = start + (ceiling - floor) * own.ravel()
+        more = count_to_halve(variances.reshape(2, -1), *rows[["rated", "texts"]].to_numpy().T)
+        return rows.assign(label=labels * len(about), more_to_halve=more)
+
+    values = means.estimate, *means.find_interval(), uncorrected
+    of_means = make_rows(about.assign(against=""), floor, values, means.variances)
+
+    pairs = _pair_cells(cells, are_periods)
+    firsts, seconds = ([pair[side] for pair in pairs] for side in (0, 1))
+    first, second, others = means.take(firsts), means.take(seconds), about.iloc[seconds]
+    both = about.iloc[firsts].assign(against=others["group"].to_numpy())
+    both[["texts", "rated"]] += others[["texts", "rated"]].to_numpy()
+    gap, uncorrected = first.estimate - second.estimate, uncorrected[firsts] - uncorrected[seconds]
+    values = gap, *find_difference_interval(first, second), uncorrected
+    of_gaps = make_rows(both, 0, values, first.variances + second.variances)
+
+    # The differences over all time are one family of tests, and those in the periods another.
+    p_values = np.where(np.isnan(gap), np.nan, find_p_values(first, second)).ravel()
+    is_overall = (of_gaps["period"] == "").to_numpy()
+    for family in is_overall, ~is_overall:
+        tested = family & ~np.isnan(p_values)
+        p_values[tested] = adjust_by_holm(p_values[tested])
+
+    table = pd.concat([of_means, of_gaps.assign(p_adjusted=p_values)], ignore_index=True)
+    table["significant"] = table["p_adjusted"] < ALPHA
+    return table[list(_COLUMNS)].astype(_COLUMNS)
+
+
+def _pair_cells(cells: Sequence[Cell], are_periods: bool) -> list[tuple[int, int]]:
     """Each period against the one before it, or else all pairs of groups within a period."""
     if are_periods:
         return [(later, earlier) for earlier, later in pairwise(range(len(cells)))]
@@ -40,81 +91,9 @@ def pair_cells(cells: Sequence[Cell], are_periods: bool) -> list[tuple[int, int]
     return [pair for numbers in periods.values() for pair in combinations(numbers, 2)]
 
 
-def tabulate(
-    cells: Sequence[Cell],
-    pairs: Sequence[tuple[int, int]],
-    labels: list[str],
-    scale: tuple[float, float],
-) -> pd.DataFrame:
-    """A row for each cell and label, and then for each pair and label. It has a `period`."""
-    means, (floor, ceiling) = _estimate_where_possible(cells, len(labels)), scale
-    firsts, seconds = ([pair[side] for pair in pairs] for side in (0, 1))
-    first, second = means.take(firsts), means.take(seconds)
-    about = pd.DataFrame([cell[:4] for cell in cells], columns=list(Cell._fields[:4]))
-    counts, uncorrected = about[["texts", "rated"]].to_numpy(), np.array([x[4] for x in cells])
-
-    def make_rows(names: pd.DataFrame, start: float, **columns: np.ndarray) -> pd.DataFrame:
-        rows = names.loc[names.index.repeat(len(labels))].reset_index(drop=True)
-        rows["label"] = labels * len(names)
-        for name in "estimate", "low", "high", "uncorrected":
-            columns[name] = start + (ceiling - floor) * columns[name]
-        rows = rows.assign(**{name: values.ravel() for name, values in columns.items()})
-        variances = rows.pop("variance"), rows.pop("least_variance")
-        more = count_to_halve(*(x.to_numpy() for x in (*variances, rows["rated"], rows["texts"])))
-        return rows.assign(more_to_halve=np.where(rows["estimate"].isna(), np.nan, more))
-
-    low, high = means.find_interval()
-    of_means = make_rows(
-        about.assign(against=""),
-        floor,
-        estimate=means.estimate,
-        low=low,
-        high=high,
-        uncorrected=uncorrected,
-        variance=means.variance,
-        least_variance=means.least_variance,
-    )
-    names = about.iloc[firsts].reset_index(drop=True)
-    names[["texts", "rated"]] = counts[firsts] + counts[seconds]
-    low, high = find_difference_interval(first, second)
-    of_differences = make_rows(
-        names.assign(against=about["group"].to_numpy()[seconds]),
-        0,
-        estimate=first.estimate - second.estimate,
-        low=low,
-        high=high,
-        uncorrected=uncorrected[firsts] - uncorrected[seconds],
-        variance=first.variance + second.variance,
-        least_variance=first.least_variance + second.least_variance,
-        p_adjusted=np.where(np.isnan(low), np.nan, find_p_values(first, second)),
-    )
-    # The differences over all time are one family of tests, and those in the periods another.
-    families = of_differences.groupby(of_differences["period"] == "")["p_adjusted"]
-    of_differences["p_adjusted"] = families.transform(lambda x: _adjust(x.dropna()))
-
-    table = pd.concat([of_means, of_differences], ignore_index=True)
-    table["significant"] = table["p_adjusted"] < ALPHA
-    return table[list(_COLUMNS)].astype(_COLUMNS)
-
-
-_COLUMNS: Mapping[str, type | str] = {
-    **dict.fromkeys(["group", "against", "label"], str),
-    **dict.fromkeys(["estimate", "low", "high", "uncorrected"], float),
-    **dict.fromkeys(["texts", "rated"], int),
-    "period": str,
-    "p_adjusted": float,
-    "significant": bool,
-    "more_to_halve": "Int64",
-}
-
-
 def _estimate_where_possible(cells: Sequence[Cell], labels: int) -> Means:
     """NaN elsewhere."""
     parts = np.full((len(Means._fields), len(cells), labels), np.nan)
     if samples := {number: cell.sample for number, cell in enumerate(cells) if cell.sample}:
         parts[:, list(samples)] = estimate_means(list(samples.values()))
     return Means(*parts)
-
-
-def _adjust(p_values: pd.Series) -> pd.Series:
-    return pd.Series(adjust_by_holm(p_values.to_numpy()), p_values.index)
