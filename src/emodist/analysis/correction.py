@@ -19,6 +19,19 @@ _MAX_UNREACHED = 0.05  # of a cell's texts, that no round of sampling could have
 _MAX_GROWTH = 1.02
 
 
+class Values(NamedTuple):
+    """The shares or scores of the rated texts."""
+
+    scale: tuple[float, float]  # its ends
+    rows: dict[str, int]  # by normalised text
+    ratings: np.ndarray
+    predictions: np.ndarray
+
+    def rescale(self, values: np.ndarray) -> np.ndarray:
+        """To run from 0 to 1."""
+        return (values - self.scale[0]) / (self.scale[1] - self.scale[0])
+
+
 def keep_distinct_origins(rated: Sequence[RatedRow], random: bool | None) -> list[RatedRow]:
     """An unmarked rating of a marked text is only one more rater's. Ask about the others."""
     marked = {x.text for x in rated if not x.is_unmarked}
@@ -29,7 +42,8 @@ def keep_distinct_origins(rated: Sequence[RatedRow], random: bool | None) -> lis
             f"{quote_names(dict.fromkeys(x.file for x in unmarked))} picked? If at random, from "
             "all the texts or from each group, give --random (in Python, random=True). If in any "
             "other way, such as the first rows or the clearest, give --no-random (random=False): "
-            "they then train the model, but cannot correct it."
+            "they then train the model, but cannot correct it. If they are no ratings at all, name "
+            "the emotions to compare with --labels."
         )
     return kept
 
@@ -64,17 +78,19 @@ class Correction:
         return rated >= MIN_RATED and unreached <= _MAX_UNREACHED * texts
 
     def make_sample(
-        self, strata: Sequence[Stratum], texts: int, mean_prediction: np.ndarray, values: "Values"
+        self, strata: Sequence[Stratum], texts: int, mean_prediction: np.ndarray, values: Values
     ) -> Sample:
         positions = [position for x in strata for position in self._positions[x]]
         units = [self._units[position] for position in positions]
         rows = [values.rows[unit.source.text] for unit in units]
-        # A text that the model cannot read counts as the mean, here as in the pile.
-        predictions = np.where(np.isnan(own := values.predictions[rows]), mean_prediction, own)
-        fraction = min(1, sum(unit.rows for unit in units) / texts)
-        return Sample(
-            values.ratings[rows], predictions, self._weights[positions], mean_prediction, fraction
+        ratings, own = (
+            values.rescale(values.ratings[rows]),
+            values.rescale(values.predictions[rows]),
         )
+        # A text that the model cannot read counts as the mean, here as in the pile.
+        predictions = np.where(np.isnan(own), mean_prediction, own)
+        fraction = min(1, sum(unit.rows for unit in units) / texts)
+        return Sample(ratings, predictions, self._weights[positions], mean_prediction, fraction)
 
     def count_needed(self, sizes: Counter[Stratum], passed: Sequence[str]) -> int:
         """The `-n` with which `suggest`, given the `passed` files, makes up for every lack."""
@@ -89,11 +105,3 @@ class Correction:
         ]
         level = max(levels, default=0)
         return sum(max(0, min(level, size) - done[x]) for x, size in sizes.items())
-
-
-class Values(NamedTuple):
-    """Of the rated texts, from 0 to 1."""
-
-    rows: dict[str, int]  # by normalised text
-    ratings: np.ndarray
-    predictions: np.ndarray

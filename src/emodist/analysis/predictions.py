@@ -1,6 +1,5 @@
 """A prediction for every text of the pile, none of them from a model that was fitted on it."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from itertools import compress
 from typing import NamedTuple
@@ -88,12 +87,11 @@ def sum_predictions(
 ) -> Totals:
     """A text in `held_out`, by its normalised form, keeps that prediction wherever it stands."""
     scorer, rng, reused = Scorer(model), np.random.default_rng(seed), 0
-    sums: dict[Stratum, np.ndarray] = defaultdict(lambda: np.zeros(len(model.labels_)))
-    counts: dict[Stratum, int] = defaultdict(int)
     strata = list(population.sizes)
     numbers = {stratum: number for number, stratum in enumerate(strata)}
     keys = [x.group if population.strata.by else x.period for x in strata]
     groups = pd.factorize(np.array(keys, object), use_na_sentinel=False)[0]
+    sums, counts = np.zeros((len(strata), len(model.labels_))), np.zeros(len(strata), int)
     count = groups.max() + 1
     examples = Reservoir(np.full(count, min(_EXAMPLES, _EXAMPLES_IN_ALL // count)))
 
@@ -112,19 +110,19 @@ def sum_predictions(
 
             scored = ~np.isnan(values).any(axis=1)
             codes = np.array([numbers[x] for x in part.strata])[scored]
-            frame = pd.DataFrame(values[scored])
-            by_stratum = frame.groupby(codes)
-            for (code, size), own in zip(
-                by_stratum.size().items(), by_stratum.sum().to_numpy(), strict=True
-            ):
-                sums[strata[code]] += own  # type: ignore[call-overload]
-                counts[strata[code]] += size  # type: ignore[call-overload]
-            frame["text"] = np.array(part.texts, object)[scored]
-            examples.offer(frame.assign(stratum=codes), groups[codes], rng.random(len(codes)))
+            np.add.at(sums, codes, values[scored])
+            np.add.at(counts, codes, 1)
+            texts = list(compress(part.texts, scored))
+            frame = pd.DataFrame(values[scored]).assign(text=np.array(texts, object), stratum=codes)
+            examples.offer(frame, groups[codes], rng.random(len(codes)))
             bar.update(len(values))
-    rows_kept = examples.rows.reset_index(drop=True)
-    rows_kept["stratum"] = pd.Series([strata[x] for x in rows_kept["stratum"]], dtype=object)
-    return Totals(sums, counts, rows_kept, reused)
+    kept = examples.rows.reset_index(drop=True)
+    kept["stratum"] = pd.Series([strata[x] for x in kept["stratum"]], dtype=object)
+    by_stratum = (
+        dict(zip(strata, sums, strict=True)),
+        dict(zip(strata, counts.tolist(), strict=True)),
+    )
+    return Totals(*by_stratum, kept, reused)
 
 
 def _copy_stored(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from emodist.analysis.sampling import CHOSEN, DRAW, PROBABILITY, ROW, Draw
@@ -148,7 +149,7 @@ def list_rated_rows(table: Table, by: str | None) -> list[RatedRow]:
     """A row of the file for each that has an answer, so several for a text with several raters."""
     resolved = resolve_table(table)
     given = read_answers(resolved).given.any(axis=0)
-    resolved.cells = resolved.cells[given]
+    resolved.cells = resolved.cells.iloc[np.flatnonzero(given)]
     own = replace(table, cells=table.cells.loc[resolved.cells.index])
     groups = own.get_strings(by) if by and by in own.cells else [""] * len(own.cells)
     draws = [cell.strip() for cell in own.get_strings(DRAW)]

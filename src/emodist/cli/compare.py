@@ -40,7 +40,8 @@ def run(options: Namespace) -> None:
     wanted = options.labels or (model.labels_ if model else [])
     tables = read_rated_files(options.rated, population, layout, wanted)
 
-    from emodist.analysis.comparison import Settings, run_comparison
+    from emodist.analysis.choice import Settings
+    from emodist.analysis.comparison import run_comparison
 
     names = "labels", "random", "measure", "encoder", "device", "seed"
     settings = Settings(model=model, **{name: getattr(options, name) for name in names})
