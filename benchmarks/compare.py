@@ -1,10 +1,11 @@
 """How often `compare`'s intervals hold the truth, and how wide they are beside the ratings' alone.
 
 Every text of these corpora is rated, so the truth is known. Each draw hides all ratings but a
-sample's, and runs `compare`'s own sampling, cross-fitting and estimates on embeddings made once.
+sample's, and runs `compare`'s own cross-fitting and estimates, on embeddings that are made once.
 """
 
 import argparse
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,15 +24,14 @@ from emodist.analysis.strata import Strata
 from emodist.corpus.tables import stream_from_frame
 from emodist.transfer.prior import PriorFeatures
 from emodist.transfer.regression import SoftmaxRegression
+from emodist.transfer.score_head import guess_scores
 
-TITLES = {"news": "BBC, CNN", "tweets": "tweets with, without a hashtag"}
-DESIGNS = [
-    (10, False),
-    (30, False),
-    (60, False),
-    (150, False),
-    (60, True),
-]  # a group's size; unsure
+SIZES = [(size, False) for size in (10, 30, 60, 150)]  # of a group's sample; and `--unsure`
+STUDIES = [
+    ("BBC and CNN", "news", None, [*SIZES, (60, True)]),
+    ("tweets", "tweets", None, SIZES),
+    ("tweets, fear alone", "tweets", ["fear"], [*SIZES[1:], (60, True), (150, True)]),
+]
 EMOTIONS = {"num_loves": "love", "num_wows": "surprise", "num_hahas": "amusement"}
 EMOTIONS |= {"num_sads": "sadness", "num_angrys": "anger"}
 METHODS = "compare", "ratings", "t", "model"
@@ -42,31 +42,41 @@ class Pile(NamedTuple):
     scores: pd.DataFrame  # by text
     groups: np.ndarray  # 0 or 1
     embeddings: np.ndarray
-    doubt: np.ndarray
-
-    @classmethod
-    def read(cls, name, encoder):
-        if name == "news":
-            outlets = [read_ratings(x).rename(columns=EMOTIONS) for x in ("bbcnews", "cnn")]
-            scores, groups = pd.concat(outlets), np.repeat([0, 1], [*map(len, outlets)])
-        else:
-            scores = read_ratings(name)
-            groups = np.array(["#" not in text for text in scores.index], int)
-        prior = EmotionModel.pretrained(encoder, "cpu", list(scores.columns))
-        kept = prior.backbone_.is_readable(list(scores.index)) & ~scores.index.duplicated()
-        texts = list(scores.index[kept])
-        embeddings = prior.backbone_.embed(texts)
-        doubt = measure_doubt(prior.set_params(features=look_up(texts, embeddings)))(texts)
-        return cls(encoder, scores[kept], groups[kept], embeddings, doubt)
 
     @property
-    def shares(self):
-        return self.scores.div(self.scores.sum(axis=1), axis=0).fillna(0).to_numpy()
+    def measure(self):
+        return "share" if self.scores.shape[1] > 1 else "score"
+
+    @property
+    def values(self):
+        totals = self.scores.sum(axis=1) if self.measure == "share" else 1
+        return self.scores.div(totals, axis=0).fillna(0).to_numpy()
+
+    def look_up(self, values):
+        return lambda texts: values[self.scores.index.get_indexer(texts)]
 
 
-def look_up(texts, values):
-    rows = {text: row for row, text in enumerate(texts)}
-    return lambda texts: values[[rows[text] for text in texts]]
+@cache
+def read_pile(name, encoder):
+    if name == "news":
+        outlets = [read_ratings(x).rename(columns=EMOTIONS) for x in ("bbcnews", "cnn")]
+        scores, groups = pd.concat(outlets), np.repeat([0, 1], [*map(len, outlets)])
+    else:
+        scores = read_ratings(name)
+        groups = np.array(["#" not in text for text in scores.index], int)
+    backbone = EmotionModel(encoder, device="cpu").make_backbone()
+    kept = backbone.is_readable(list(scores.index)) & ~scores.index.duplicated()
+    return Pile(encoder, scores[kept], groups[kept], backbone.embed(list(scores.index[kept])))
+
+
+def predict_pile(model, known):
+    """As `predict`, but without the language and the uncertainty, which take most of its time."""
+    if not (head := model.head_):
+        guesses = guess_scores(known.features, model.backbone_.prior, model.labels_)
+        return model.score_head_.predict(known.features, guesses)
+    regression = SoftmaxRegression(head.offsets, head.trust, head.weights * head.scale[:, None])
+    logits = regression.logits(known.features, known.logits) - head.centre @ regression.weights
+    return softmax(logits, axis=1)
 
 
 def find_intervals(samples):
@@ -77,77 +87,68 @@ def find_intervals(samples):
 
 
 def find_t_intervals(first, second):
-    tests = stats.ttest_1samp(first, 0), stats.ttest_1samp(second, 0)
-    tests += (stats.ttest_ind(first, second, equal_var=False),)
-    intervals = np.array([test.confidence_interval() for test in tests]).swapaxes(0, 1)
-    means = [first.mean(axis=0), second.mean(axis=0), first.mean(axis=0) - second.mean(axis=0)]
-    return np.where(np.isnan(intervals), means, intervals)  # where no rating differs
+    """Likewise. For the difference, the degrees of freedom are pooled."""
+    means = np.array([x.mean(axis=0) for x in (first, second)])
+    errors = np.array([x.std(axis=0, ddof=1) / len(x) ** 0.5 for x in (first, second)])
+    freedom = np.array([[len(first) - 1], [len(second) - 1], [len(first) + len(second) - 2]])
+    margins = stats.t.ppf(0.975, freedom) * np.vstack([errors, np.hypot(*errors)])
+    return np.vstack([means, means[0] - means[1]]) + np.array([-margins, margins])
 
 
-def simulate(pile, size, unsure, seeds):
-    """(draws, methods, ...) of `find_intervals`"""
-    texts, shares, results = pile.scores.index.to_numpy(), pile.shares, []
-    model = EmotionModel(pile.encoder, features=look_up(texts, pile.embeddings), device="cpu")
+def simulate(pile, size, doubt, seeds):
+    """For each draw and each of `METHODS`, its intervals."""
+    texts, values, results = pile.scores.index.to_numpy(), pile.values, []
+    model = EmotionModel(pile.encoder, features=pile.look_up(pile.embeddings), device="cpu")
     known = PriorFeatures.compute(pile.embeddings, model.make_backbone().prior, [*pile.scores])
-    source = stream_from_frame("pile", pd.DataFrame({"text": texts, "group": pile.groups}))
-    sizes = look_up(texts, pile.doubt) if unsure else None
+    cells = pd.DataFrame({"text": texts, "group": pile.groups.astype(str)}, dtype=object)
+    source = stream_from_frame("pile", cells)
     members = [np.flatnonzero(pile.groups == group) for group in (0, 1)]
     for seed in seeds:
-        drawn = draw_sample(source, "text", Strata("group"), 2 * size, seed, measure_sizes=sizes)
-        rows, weights = drawn.index.to_numpy() - 1, 1 / drawn[PROBABILITY].to_numpy()
-        is_random = np.ones(len(rows), bool)
-        held_out = cross_fit(model, [*texts[rows]], pile.scores.iloc[rows], is_random, "share")
-        # The mix alone, without the uncertainty that would take most of the time.
-        head = model.head_
-        regression = SoftmaxRegression(head.offsets, head.trust, head.weights * head.scale[:, None])
-        logits = regression.logits(known.features, known.logits) - head.centre @ regression.weights
-        predicted = softmax(logits, axis=1)
+        rng = np.random.default_rng(seed)
+        plain = [rng.choice(x, size, replace=False) for x in members]
+        rows, weights = np.concatenate(plain), np.ones(2 * size)
+        if doubt is not None:
+            sizes = pile.look_up(doubt)
+            drawn = draw_sample(source, "text", Strata("group"), 2 * size, seed, (), sizes)
+            rows, weights = drawn.index.to_numpy() - 1, 1 / drawn[PROBABILITY].to_numpy()
+        rated, is_random = pile.scores.iloc[rows], np.ones(len(rows), bool)
+        held_out = cross_fit(model, [*texts[rows]], rated, is_random, pile.measure)
+        predicted = predict_pile(model, known)
         predicted[rows] = held_out
 
         samples = [
-            Sample(
-                shares[rows[own]],
-                held_out[own],
-                weights[own],
-                predicted[x].mean(axis=0),
-                size / len(x),
-            )
-            for x, own in zip(members, pile.groups[rows] == [[0], [1]], strict=True)
+            Sample(values[rows[x]], held_out[x], weights[x], predicted[y].mean(0), size / len(y))
+            for x, y in zip(pile.groups[rows] == [[0], [1]], members, strict=True)
         ]
         # The ratings alone are always those of a simple random sample.
-        rng = np.random.default_rng(seed)
-        plain = [shares[rng.choice(x, size, replace=False)] for x in members]
-        plain = plain if unsure else [sample.ratings for sample in samples]
-        alone = [Sample(y, 0 * y, np.ones(size), 0 * y[0], 0) for y in plain]
-        results.append(
-            [
-                find_intervals(samples),
-                find_intervals(alone),
-                find_t_intervals(*plain),
-                find_t_intervals(*(predicted[x] for x in members)),
-            ]
-        )
+        ratings = [values[x] for x in plain]
+        alone = [Sample(y, 0 * y, np.ones(size), 0 * y[0], 0) for y in ratings]
+        naive = find_t_intervals(*ratings), find_t_intervals(*(predicted[x] for x in members))
+        results.append([find_intervals(samples), find_intervals(alone), *naive])
     return np.array(results)
 
 
-def measure(name, options):
-    pile = Pile.read(name, options.encoder)
-    first, second = (pile.shares[pile.groups == group].mean(axis=0) for group in (0, 1))
+def measure(title, name, labels, designs, options):
+    pile = read_pile(name, options.encoder)
+    pile = pile._replace(scores=pile.scores[labels or pile.scores.columns])
+    first, second = (pile.values[pile.groups == group].mean(axis=0) for group in (0, 1))
     truth = np.array([first, second, first - second])
-    for size, unsure in DESIGNS:
+    for size, unsure in designs:
+        doubt = None
+        if unsure:
+            prior = EmotionModel.pretrained(pile.encoder, "cpu", list(pile.scores))
+            prior.set_params(features=pile.look_up(pile.embeddings))
+            doubt = measure_doubt(prior)(list(pile.scores.index))
         parts = np.array_split(np.arange(options.draws), options.jobs)
-        jobs = (delayed(simulate)(pile, size, unsure, seeds.tolist()) for seeds in parts)
+        jobs = (delayed(simulate)(pile, size, doubt, seeds.tolist()) for seeds in parts)
         low, high = np.moveaxis(np.concatenate(Parallel(options.jobs)(jobs)), 2, 0)
         held = dict(zip(METHODS, ((low <= truth) & (truth <= high)).mean(axis=0), strict=True))
         width = dict(zip(METHODS, (high - low).mean(axis=0), strict=True))
-        yield [
-            TITLES[name],
-            f"{size}{', `--unsure`' * unsure}",
-            *(f"{x.mean():.3f} ({x.min():.3f})" for x in np.split(held["compare"], [2])),
-            *(f"{(width['compare'] / width[x]).mean():.2f}" for x in ("ratings", "t")),
-            f"{held['t'].mean():.3f} ({held['t'].min():.3f})",
-            f"{held['model'].mean():.2f}",
-        ]
+        coverages = *np.split(held["compare"], [2]), held["t"]
+        means, gaps, plain = (f"{x.mean():.3f} ({x.min():.3f})" for x in coverages)
+        ratios = (f"{(width['compare'] / width[x]).mean():.2f}" for x in ("ratings", "t"))
+        sample = f"{size}{', `--unsure`' * unsure}"
+        yield title, sample, means, gaps, *ratios, plain, f"{held['model'].mean():.2f}"
 
 
 if __name__ == "__main__":
@@ -156,7 +157,6 @@ if __name__ == "__main__":
     parser.add_argument("--draws", type=int, default=500)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    header = ["Groups", "Ratings a group", "Means held (worst)", "Differences held (worst)"]
-    header += ["Width / ratings alone", "Width / t interval", "t interval held (worst)"]
-    header += ["Model alone held"]
-    record("compare", header, (row for name in TITLES for row in measure(name, options)))
+    header = ["Texts", "Ratings a group", "Means held", "Differences held"]
+    header += ["Width / ratings alone", "Width / t interval", "t interval held", "Model alone held"]
+    record("compare", header, (row for study in STUDIES for row in measure(*study, options)))

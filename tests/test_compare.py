@@ -113,7 +113,7 @@ def test_the_ratings_mend_what_the_model_misses(run, rate, posts, encoded):
     assert rows[["texts", "rated"]].to_numpy().tolist() == [[800, 80], [400, 80], [1200, 160]]
     assert_near(rows, [post, times, post - times], 0.11)  # the ratings alone give 0.15
     assert abs(rows["uncorrected"].iloc[2]) < 0.6 * (times - post)
-    assert rows["significant"].tolist() == [False, False, True]
+    assert rows["significant"].dropna().tolist() == [True]
     assert "anger: Times is above Post by" in err
     assert [encoded[text] for text in posts["text"]] == [1] * 1200
 

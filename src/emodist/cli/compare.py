@@ -49,7 +49,7 @@ def run(options: Namespace) -> None:
     sheet = next(x for n in count(1) if not Path(x := f"sample{n}.xlsx").exists())
     if result.needed:
         result = replace(result, command=_write_command(options, population, result, sheet))
-    write_table(_round(result.table), options.output, options.raw)
+    write_table(_tidy(result.table), options.output, options.raw)
     say(*_summarise(result))
     if options.report or options.figures:
         from emodist.report.comparison import write_comparison
@@ -86,9 +86,10 @@ def _write_command(
     return " ".join(filter(None, parts))
 
 
-def _round(table: pd.DataFrame) -> pd.DataFrame:
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
     floats = table.select_dtypes(float).map(lambda x: float(f"{x:.{_DIGITS}g}"))
-    return table.assign(**floats)
+    marks = table["significant"].astype("boolean").where(table["p_adjusted"].notna())
+    return table.assign(**floats, significant=marks)
 
 
 def _summarise(result: "Comparison") -> list[str]:
