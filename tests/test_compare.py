@@ -146,6 +146,23 @@ def test_a_model_that_learns_its_rows_by_heart_gains_nothing(posts):
     assert (found["high"] - found["low"]).tolist() == pytest.approx([alone] * 2, rel=0.08)
 
 
+def test_near_duplicates_that_the_model_has_learned_are_not_corrected_again(posts):
+    rng, pile = np.random.default_rng(0), posts[:600].copy()
+    places = rng.normal(size=(601, 50)) / 7
+    places[:, 0] = pile["anger"].tolist() + [0]  # the last is the one text that defies this
+    viral = [f"Everyone must read this story right now https://t.co/{n}" for n in range(300)]
+    pile = pd.concat(
+        [pile, pd.DataFrame({"text": viral, "anger": 10, "joy": 0})], ignore_index=True
+    )
+    rows = dict(zip(pile["text"], np.arange(900).clip(max=600), strict=True))
+    places[600, 1] = 9
+    model = EmotionModel("none/such", features=lambda texts: places[[rows[x] for x in texts]])
+    rated = pile.sample(300, random_state=0)[["text", *LABELS]]
+    model.fit(rated["text"], rated[LABELS])
+    found = compare(pile[["text"]], rated=rated, random=True, model=model)
+    assert_near(anger(found), pile["anger"].mean() / 10, 0.06)
+
+
 def test_without_ratings_the_means_are_predicts_and_the_command_mends_that(run, rate):
     table, err = run("compare posts.csv --by outlet --labels anger,joy")
     scored, _ = run("predict posts.csv --labels anger,joy")

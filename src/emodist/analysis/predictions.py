@@ -1,6 +1,7 @@
 """A prediction for every text of the pile, none of them from a model that was fitted on it."""
 
 from collections.abc import Callable
+from copy import copy
 from itertools import compress
 from typing import NamedTuple
 
@@ -10,11 +11,12 @@ from tqdm import tqdm
 
 from emodist.analysis.sampling import Reservoir, Sizes
 from emodist.analysis.strata import Part, Population, Stratum
-from emodist.corpus.repeats import normalise_text
-from emodist.evaluation.splits import MAX_VALIDATED_ROWS
+from emodist.corpus.repeats import group_near_duplicates, normalise_text
+from emodist.evaluation.splits import FOLDS, MAX_VALIDATED_ROWS
 from emodist.scoring.scorer import Scorer
 from emodist.transfer.model import EmotionModel
 
+_MIN_COPIES = 3  # rated near-duplicates; a pair is too little of a sample to matter
 _PROBES = 16  # texts of each part, whose stored predictions are made again to test them
 _TOLERANCE = 1e-4
 _LEAST_DOUBT = 0.05
@@ -49,6 +51,15 @@ def cross_fit(
         # Among these are the texts without an emotion, which teach nothing of the mix.
         if (rest := np.isnan(held_out).any(axis=1)).any():
             held_out[rest] = predict(Scorer(model), list(compress(texts, rest)), measure)
+        # A fold keeps near-duplicates together, but the pile's own meet a model that has seen some.
+        # So must these, or an error that the model no longer makes would be corrected.
+        groups = group_near_duplicates(texts)
+        copies = np.flatnonzero((np.bincount(groups)[groups] >= _MIN_COPIES) & trains & is_random)
+        copies = copies[np.argsort(groups[copies], kind="stable")]
+        for held in (copies[fold::FOLDS] for fold in range(min(FOLDS, len(copies)))):
+            others = np.setdiff1d(np.flatnonzero(trains), held)
+            twin = copy(model).fit_unchecked([texts[row] for row in others], scores.iloc[others])
+            held_out[held] = predict(Scorer(twin), [texts[row] for row in held], measure)
     finally:
         model.set_params(features=features)
     return held_out
