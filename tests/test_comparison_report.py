@@ -33,6 +33,7 @@ TEXTS = {"A": ["a bad day", "a day", "a good day"], "B": ["a good day", "so good
 def make(rows=ROWS, **changes):
     table = pd.DataFrame(rows, columns=COLUMNS).assign(texts=500, rated=50, more_to_halve=150)
     model = Counting.make()
+    model.validation_ = {}
     examples = pd.DataFrame([(x, y) for x in TEXTS for y in TEXTS[x]], columns=["group", "text"])
     examples[["predicted_joy", "predicted_woe"]] = model.predict(examples["text"])
     comparison = Comparison(
@@ -81,8 +82,8 @@ def draw(panel):
 def test_a_clear_gap_is_told_from_the_higher_group(read):
     text = read(make())
     assert (
-        "1 clear difference B is higher than A in joy: 55.0% against 40.0%, a gap of 15.0 percentage points (95% interval 8.0 to 23.0)."
-        in text
+        "1 clear difference B is higher than A in joy: 55.0% against 40.0%, a gap of "
+        "15.0 percentage points (95% interval 8.0 to 23.0)." in text
     )
     assert "no clear difference in woe" in text
     assert "gaps of up to 11.0 percentage points" in text
@@ -94,7 +95,8 @@ def test_a_clear_gap_is_told_from_the_higher_group(read):
 def test_a_gap_that_fails_the_correction_is_no_finding(read):
     text = read(make([[*row[:-1], row[-1] + 0.05] for row in ROWS]))
     assert "No clear difference" in text
-    assert "1 clear" not in text
+    assert "B may be higher than A" in text
+    assert " is higher than" not in text
 
 
 def test_uncorrected_means_claim_no_interval_and_cite_no_correction(read):
@@ -119,6 +121,13 @@ def test_the_words_behind_a_gap_raise_its_label_and_are_used_more(read):
     assert [x.text for x in higher + lower] == ["a good day", "so good", "a good day", "a day"]
     unseen = [[*row[:6], -row[6], row[7]] if row[1] else row for row in ROWS]
     assert "Only the ratings show this gap" in read(make(unseen))
+
+
+def test_a_group_that_the_model_cannot_read_still_has_its_finding(read):
+    comparison = make([[*row[:6], NAN, row[7]] if row[0] == "A" else row for row in ROWS])
+    for group in "AB":
+        examples = comparison.examples[comparison.examples["group"] != group]
+        assert "B is higher than A" in read(replace(comparison, examples=examples))
 
 
 def test_dots_and_lines_are_at_the_tables_values():
@@ -179,4 +188,4 @@ def test_the_command_writes_the_page_and_each_figure(
     }
     text, first = Page((tmp_path / "page.html").read_text("utf-8")).text, pd.read_csv("table.csv")
     assert f"{first['low'][0]:.1f} to {first['high'][0]:.1f}" in text
-    assert "A dashed line has no interval" in text
+    assert "has only the dashed line" in text

@@ -64,7 +64,9 @@ def rank_differences(means: pd.DataFrame, differences: pd.DataFrame) -> pd.DataF
 def pick_gaps(comparison: Comparison) -> list[Gap]:
     """The clear ones, or else the nearest to clear. Each label has a turn before any has two."""
     means, differences = split_table(comparison)
-    ranked = rank_differences(means, differences).dropna(subset="uncorrected")
+    ranked = rank_differences(means, differences).dropna(
+        subset=["estimate", "uncorrected"], how="all"
+    )
     if ranked["significant"].any():
         ranked, count = ranked[ranked["significant"]], _MAX_CLEAR
     else:

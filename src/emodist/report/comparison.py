@@ -34,6 +34,9 @@ def render_comparison(comparison: Comparison) -> str:
     of_periods = in_periods[in_periods["against"] != ""]
     tested = differences.dropna(subset="estimate")
     unclear = tested[~tested["label"].isin(tested["label"][tested["significant"]])]
+    explained: dict[tuple[str, str], Gap] = {}
+    for gap in gaps:  # one group's gaps with several others have much the same words
+        explained.setdefault((gap.label, gap.groups[0]), gap)
     return render_template(
         _PAGE,
         result=comparison,
@@ -41,8 +44,10 @@ def render_comparison(comparison: Comparison) -> str:
         units=units,
         gaps=gaps,
         evidence=[
-            _show_evidence(comparison, gap)
-            for gap in tqdm(gaps, "Finding the words", unit="gap", delay=3, leave=False)
+            (gap, _show_evidence(comparison, gap))
+            for gap in tqdm(
+                explained.values(), "Finding the words", unit="gap", delay=3, leave=False
+            )
         ],
         corrected=table["estimate"].notna(),
         differences=differences,

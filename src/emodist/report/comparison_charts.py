@@ -55,7 +55,8 @@ def make_charts(comparison: Comparison) -> dict[str, Chart]:
 def _chart_means(comparison: Comparison, means: pd.DataFrame) -> Chart:
     groups, left_out = _pick_largest_groups(means, _MAX_GROUPS)
     rows = _prepare(comparison, means[means["group"].isin(groups)], _CORRECTED.text)
-    rows["name"] = [shorten(group, 20) for group in rows["group"]]
+    is_wide = len(comparison.labels) < 3
+    rows["name"] = [shorten(group, 28 if is_wide else 20) for group in rows["group"]]
     if len(groups) > _IN_ORDER_OF_NAME:
         rows = rows.sort_values("estimate", ascending=False)
     keys = _keep_used([_CORRECTED, _UNCORRECTED], rows)
@@ -66,7 +67,7 @@ def _chart_means(comparison: Comparison, means: pd.DataFrame) -> Chart:
 
     panels = [Panel(label, partial(draw, label)) for label in comparison.labels]
     caption = f"Each group\u2019s mean {comparison.measure}.{_note_axes(panels)}{left_out}"
-    return Chart(panels, fit_height(len(groups)), False, keys, caption)
+    return Chart(panels, fit_height(len(groups)), is_wide, keys, caption)
 
 
 def _chart_differences(
@@ -79,7 +80,7 @@ def _chart_differences(
     rows["pair"] = list(zip(rows["group"], rows["against"], strict=True))
     keys = _keep_used([_CLEAR, _UNCLEAR, _UNCORRECTED], rows)
     ends = np.append(rows[["estimate", "low", "high"]], 0)
-    reach = 1.05 * np.nanmax(np.abs(ends)) or 1
+    reach = max(1.05 * np.nanmax(np.abs(ends)), _find_least_reach(comparison))
 
     def name(label_or_pair: str | tuple[str, str]) -> str:
         if isinstance(label_or_pair, str):
@@ -89,8 +90,8 @@ def _chart_differences(
     def draw(own: pd.DataFrame, axes: Axes) -> None:
         draw_intervals(axes, own, keys)
         axes.axvline(0, color="black", linewidth=0.8, zorder=1)
-        units = "percentage points" if comparison.measure == "share" else "score"
-        axes.set(xlim=(-reach, reach), xlabel=f"Difference, in {units}")
+        units = ", in percentage points" if comparison.measure == "share" else " in mean score"
+        axes.set(xlim=(-reach, reach), xlabel=f"Difference{units}")
 
     panel, row = sorted(["pair", "label"], key=lambda x: rows[x].nunique())
     rows["name"] = rows[row].map(name)
@@ -128,7 +129,7 @@ def _chart_trend(comparison: Comparison) -> Chart:
         caption += " A band is the 95% interval."
     if not is_corrected.all():
         keys = [*keys, _UNCORRECTED._replace(text="dashed: uncorrected, the model alone")]
-        caption += f" A dashed line has no interval: its {comparison.every}s have too few ratings."
+        caption += f" A {comparison.every} with too few ratings has only the dashed line."
     return Chart(panels, 2.6, True, keys, caption + _note_axes(panels) + left_out)
 
 
@@ -158,8 +159,14 @@ def _mark_values(
     if comparison.measure == "share":
         axis.set_major_formatter("{x:g}%")
         return 0, 1.05 * high or 1
-    margin = 0.05 * (high - low) or 1
+    margin = max(0.05 * (high - low), _find_least_reach(comparison) - (high - low) / 2)
     return low - margin, high + margin
+
+
+def _find_least_reach(comparison: Comparison) -> float:
+    """Of an axis, from its middle: or a trifling gap would fill the panel."""
+    floor, ceiling = comparison.scale
+    return 0.05 * (ceiling - floor) * choose_units(comparison).factor
 
 
 def _mark_dates(axes: Axes, comparison: Comparison) -> None:
@@ -192,7 +199,9 @@ def _pick_largest_groups(means: pd.DataFrame, most: int) -> tuple[list[str], str
     """In their own order; and a sentence to append, if that is not all."""
     sizes = means.groupby("group", sort=False)["texts"].sum()
     note = f" These are the {most} of {len(sizes):,} groups with the most texts."
-    return [x for x in sizes.index if x in sizes.nlargest(most)], note * (len(sizes) > most)
+    return sizes.index[sizes.index.isin(sizes.nlargest(most).index)].tolist(), note * (
+        len(sizes) > most
+    )
 
 
 def _note_axes(panels: list[Panel]) -> str:

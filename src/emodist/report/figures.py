@@ -119,10 +119,12 @@ def draw_intervals(axes: Axes, rows: pd.DataFrame, keys: Sequence[Key]) -> None:
     for key in keys:
         own = rows[is_own := (rows["key"] == key.text).to_numpy()]
         axes.hlines(places[is_own], own["low"], own["high"], key.colour, linewidth=2)
-        axes.plot(own["estimate"], places[is_own], **key.get_marker(), clip_on=False)
+        axes.plot(
+            own["estimate"], places[is_own], **key.get_marker(), clip_on=False, in_layout=False
+        )
     axes.set_yticks(places, rows["name"])
     axes.set_ylim(len(rows) - 0.4, -0.6)
-    axes.tick_params("y", length=0)
+    axes.tick_params("y", length=0, pad=7)
     axes.spines["left"].set_visible(False)
     axes.locator_params("x", nbins=4, steps=[1, 2, 5, 10])
     axes.grid(axis="x")
