@@ -21,6 +21,7 @@ test: .venv/.for-test
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	@command -v chromium >/dev/null || echo "The rating pages were NOT tested: there is no chromium on PATH. Install it, and run this again."
 
 # The stages whose committed lock is not that of this code and these settings.
 stale: .venv/.for-run

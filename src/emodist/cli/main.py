@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from emodist.cli.options import analysis, models, style
+from emodist.cli.options import analysis, models, rating, style
 from emodist.errors import InputError
 
 
@@ -18,7 +18,7 @@ def make_parser() -> argparse.ArgumentParser:
         epilog="example: emodist fit ratings.xlsx -o model",
     )
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for group in models, analysis, style:
+    for group in rating, models, analysis, style:
         group.add_commands(commands)
     return top
 
