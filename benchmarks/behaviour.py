@@ -24,7 +24,8 @@ Results = Iterator[tuple[str, str]]
 
 
 def predict(model: EmotionModel, texts: list[str]) -> Details:
-    return model.predict_rows(texts, np.ones(len(texts), bool))  # all of them are English
+    records = model.predict_rows(texts, np.ones(len(texts), bool))  # all of them are English
+    return Details(*(records[field] for field in Details._fields))
 
 
 def share_led(model: EmotionModel, cases: list[tuple[str, str]]) -> float:

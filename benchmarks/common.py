@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from runpy import run_path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -50,6 +51,11 @@ def semeval() -> Corpus:
     return Corpus(texts, distributions, WordTable.from_words(**np.load(folder / "vectors.npz")))
 
 
+def load_oracle() -> type:
+    """By its path: an installed library may have a package called `tests`."""
+    return run_path(str(Path(__file__).parents[1] / "tests/oracle.py"))["Oracle"]
+
+
 def timed(job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     """The median seconds that `job` takes, and its result."""
     seconds = []
@@ -70,7 +76,9 @@ def describe_machine() -> str:
     return f"{os.cpu_count()} cores of {name}" + (f" ({features})" if features else "")
 
 
-def record(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> None:
+def record(
+    name: str, header: list[str], rows: Iterable[Iterable[object]], machine: str = ""
+) -> None:
     """Print the rows as they come, and keep the whole table in results/ for the docs."""
     print(*header, sep=" | ")
     table = []
@@ -78,7 +86,8 @@ def record(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> No
         table.append([str(cell) for cell in row])
         print(*table[-1], sep=" | ", flush=True)
     command = f"python -m benchmarks.{Path(sys.argv[0]).stem}"
-    result = {"command": command, "machine": describe_machine(), "header": header, "rows": table}
+    machine = machine or describe_machine()
+    result = {"command": command, "machine": machine, "header": header, "rows": table}
     RESULTS.mkdir(exist_ok=True)
     text = json.dumps(result, indent=1, ensure_ascii=False)
     (RESULTS / f"{name}.json").write_text(text + "\n", "utf-8")

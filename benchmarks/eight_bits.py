@@ -8,8 +8,7 @@ from benchmarks import corpora
 from benchmarks.common import record
 from emodist import EmotionModel
 from emodist.text.cleaning import clean_text
-from emodist.text.record import EncoderConfig
-from emodist.text.torch_encoder import SentenceEncoder
+from emodist.text.torch_bert import TorchBert
 from emodist.text.vectors import WordTable
 from emodist.transfer.backbone import Backbone
 
@@ -17,9 +16,7 @@ from emodist.transfer.backbone import Backbone
 def measure(preset: str, corpus: str) -> list[str]:
     (texts, scores), backbone = corpora.read(corpus), Backbone.from_name(preset, "cpu")
     prior = backbone.prior
-    config = EncoderConfig(**prior.metadata["reading"])
-    encoder = SentenceEncoder(backbone.name, prior.metadata["revision"], "cpu", config)
-    encoder.merge_lora(prior.arrays)
+    encoder = TorchBert(prior.record, prior.arrays, "cpu")
     exact = prior.project(encoder.encode([*map(clean_text, texts)]))
     kl, shares = [], []
     for embeddings in exact, backbone.embed(list(texts)):

@@ -1,11 +1,8 @@
 """EDLMeta's fit and predict for one split, against the tests' plain autograd loop."""
 
-from pathlib import Path
-from runpy import run_path
-
 import numpy as np
 
-from benchmarks.common import Corpus, format_seconds, record, semeval, synthetic, timed
+from benchmarks.common import Corpus, format_seconds, load_oracle, record, semeval, synthetic, timed
 from emodist import EDLMeta
 from emodist.evaluation.metrics import mean_metrics
 from emodist.evaluation.splits import make_splits
@@ -14,8 +11,7 @@ from emodist.meta.maml import MAMLSettings, Problem
 from emodist.meta.tasks import find_neighbours, make_tasks
 from emodist.text.tokens import tokenize
 
-# By its path: an installed library may have a package called `tests`.
-Oracle = run_path(str(Path(__file__).parents[1] / "tests/oracle.py"))["Oracle"]
+Oracle = load_oracle()
 
 
 def measure(title: str, corpus: Corpus, order: int) -> list[object]:

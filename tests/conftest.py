@@ -3,6 +3,7 @@ import os
 
 import numpy as np
 import pytest
+from huggingface_hub import constants
 from hypothesis import settings
 from tiny import fit_with, make_encoder, static_prior
 
@@ -23,6 +24,13 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would walk all that the libraries have imported
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """So that tiny graphs do not crowd the user's out. The hub's models stay where they are."""
+    os.environ.setdefault("HF_HOME", constants.HF_HOME)
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")

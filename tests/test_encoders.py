@@ -4,36 +4,41 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from emodist.transfer.build.distillation import distil, embed_texts_and_tokens
+import torch
 from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from platformdirs import user_cache_path
 from safetensors.numpy import save_file
 from scipy.special import rel_entr
 from tiny import add_modules, calibrated_prior, fit_with, make_encoder, static_prior
 
 from emodist import EDLMeta, EmotionModel, InputError, load
+from emodist.text import bert_graph
+from emodist.text.bert_graph import quantise
 from emodist.text.cleaning import clean_text
 from emodist.text.encoding import load_tokenizer
 from emodist.text.hub import CORE_FILES
-from emodist.text.quantised import quantise
-from emodist.text.record import PROBE_TEXT, QUANTISED_TOLERANCE, EncoderConfig, Record
-from emodist.text.static import StaticEncoder
+from emodist.text.quantised import QuantisedBert
+from emodist.text.record import PROBE_TEXT, QUANTISED_TOLERANCE, Record
+from emodist.text.static import StaticEncoder, count_tokens
+from emodist.text.torch_bert import TorchBert
 from emodist.text.torch_encoder import SentenceEncoder
 from emodist.transfer import backbone
 from emodist.transfer.backbone import Backbone
+from emodist.transfer.build.static_embeddings import distil
+from emodist.transfer.build.teacher import Teacher
 from emodist.transfer.prior import Prior
 
 
-def in_torch(prior):
-    about = prior.metadata
-    config = EncoderConfig(**about["reading"])
-    encoder = SentenceEncoder(about["encoder"], about["revision"], "cpu", config)
-    encoder.merge_lora(prior.arrays)
+def in_torch(prior, device="cpu"):
+    encoder = TorchBert(prior.record, prior.arrays, device)
     return lambda texts: prior.project(encoder.encode([*map(clean_text, texts)]))
 
 
@@ -46,6 +51,65 @@ def test_no_pair_of_products_can_saturate_16_bits(weights):
     rounded, scales = quantise(weights)
     assert (np.abs(rounded * scales[:, None] - weights) <= 0.501 * scales[:, None]).all()
     assert 255 * np.abs(rounded.astype(int).reshape(3, 4, 2).sum(axis=2)).max() < 2**15
+
+
+def test_torch_runs_a_prior_as_sentence_transformers_does(tiny_encoder, texts):
+    prior = calibrated_prior(tiny_encoder, texts[:10], prompt="fire ")
+    plain = SentenceEncoder.from_record(prior.record, "cpu")
+    plain.merge_lora(prior.arrays)
+    some = [*texts[:40], " ".join(texts[:9]), "", texts[0]]
+    found = TorchBert(prior.record, prior.arrays, "cpu").encode(some)
+    np.testing.assert_allclose(found, plain.encode(some), atol=1e-5)
+
+
+@pytest.mark.parametrize("words", [3, 4])
+def test_neighbouring_tokens_are_merged_and_upper_layers_left_out(texts, tmp_path, words):
+    folder = make_encoder(tmp_path, ["fire", "storm"], layers=3)
+    prior = calibrated_prior(folder, texts[:3], layers=2, merge_after=1, unit=False)
+    encoder, text = (
+        TorchBert(prior.record, prior.arrays, "cpu"),
+        " ".join(["fire", "storm", "storm", "fire"][:words]),
+    )
+    first, second = encoder.model.encoder.layer
+    states = first(encoder.model.embeddings(torch.tensor([encoder.tokenizer.encode(text).ids])))
+    expected = second(torch.stack([x.mean(1) for x in states.split(2, 1)], 1)).mean(1)
+    np.testing.assert_allclose(encoder.encode([text, "fire " * 9])[:1], expected, atol=1e-5)
+    np.testing.assert_allclose(embedder(prior)([text]), expected, atol=0.05)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_half_precision_on_a_gpu_is_close_to_the_cpu(tiny_encoder, texts):
+    prior = calibrated_prior(tiny_encoder, texts[:10])
+    assert 0 < np.abs(in_torch(prior, "cuda")(texts) - in_torch(prior)(texts)).max() < 0.005
+
+
+def test_a_graph_is_built_once_and_again_if_it_is_damaged_or_differs(copy, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(
+        bert_graph, "build_bert_graph", build := Mock(wraps=bert_graph.build_bert_graph)
+    )
+    prior = calibrated_prior(str(folder := copy("own")), ["fire"])
+
+    def run():
+        return QuantisedBert(prior.record, prior.arrays).encode(["fire storm"]).tolist()
+
+    with ThreadPoolExecutor(2) as pool:
+        expected, other = pool.map(lambda _: run(), range(2))
+    build.reset_mock()
+    assert (other, run(), build.call_count) == (expected, expected, 0)
+    (graph,) = (user_cache_path("emodist") / "graphs").iterdir()
+    whole = graph.read_bytes()
+    for damaged in b"", whole[:-9], whole[:900] + bytes([whole[900] ^ 1]) + whole[901:]:
+        graph.write_bytes(damaged)
+        assert (run(), graph.read_bytes()) == (expected, whole)
+    prior.arrays["up/encoder.layer.0.output.dense"] *= 2
+    assert run() != expected
+    shutil.rmtree(graph.parent)
+    graph.parent.touch()  # a cache that cannot be written
+    assert run() != expected
+    make_encoder(folder, ["fire"], seed=1)
+    with pytest.raises(InputError, match="other weights"):
+        run()
 
 
 def test_8_bits_are_close_to_torch_and_the_same_in_any_batch(tiny_encoder, texts):
@@ -70,10 +134,12 @@ def test_distilling_recovers_a_static_teacher(tmp_path):
     words = [a + b for a in "abcde" for b in "fghij"]
     teacher, rng = static_prior(make_encoder(tmp_path, words)), np.random.default_rng(0)
     texts = [" ".join(row) for row in rng.choice(words, (300, 6))]
-    taught = embed_texts_and_tokens(
-        embedder(teacher), load_tokenizer(str(tmp_path), None), texts[:200], 100, 0
-    )
-    arrays = distil(taught, teacher, width=16, epochs=200, learning_rate=0.01, seed=0)
+    tokenizer, rows = load_tokenizer(str(tmp_path), None), np.arange(200)
+    encoder = StaticEncoder(str(tmp_path), None, teacher.arrays)
+    encoder.tokenizer = tokenizer
+    taught = Teacher.compute(encoder, teacher, texts[:200], rows, 16)
+    plan = {"width": 16, "epochs": 200, "learning_rate": 0.01, "seed": 0}
+    arrays = distil(taught, rows, count_tokens(tokenizer, texts[:200]), **plan)
     found = Prior(arrays, {}).apply_heads(
         StaticEncoder(str(tmp_path), None, arrays).encode(texts[200:])
     )
@@ -188,11 +254,10 @@ def test_e5_from_its_three_files_under_any_name(texts, tmp_path, monkeypatch):
     exact = load(tmp_path / "model", encoder=folder, device="cpu")
     assert 0 < rel_entr(exact.predict(texts[:20]), model.predict(texts[:20])).sum(1).mean() < 0.001
 
-    encoder = exact.backbone_._encoder
-    config = encoder.record.config
-    for change in {"prompt": ""}, {"pooling": "cls"}, {"unit": False}:
-        encoder._configure(config._replace(**change))
-        (output,) = encoder.encode([PROBE_TEXT])
+    prior = exact.backbone_.prior
+    for change in {"prompt": "query: "}, {"layers": 6}, {"unit": False}:
+        changed = prior.record._replace(config=prior.record.config._replace(**change))
+        (output,) = TorchBert(changed, prior.arrays, "cpu").encode([PROBE_TEXT])
         with pytest.raises(InputError, match="gives other answers"):
             Record.parse(record).check_output("encoder", output, QUANTISED_TOLERANCE)
 

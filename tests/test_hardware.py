@@ -1,8 +1,12 @@
 """The CUDA logic, on any machine: torch's answers and errors are imitated."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
+from project import ROOT
 from tiny import make_language_model
 
 from emodist import EDLMeta, InputError, StyleVAE, hardware
@@ -85,6 +89,16 @@ def test_a_small_gpu_gives_the_same_answers(tiny_encoder, texts, tmp_path):
     encoder.model[0].auto_model.embeddings.register_forward_pre_hook(run_out)
     with pytest.raises(InputError, match="GPU ran out of memory"):
         encoder.encode(texts[:40])
+
+
+def test_the_gpu_benchmark_runs_without_the_other_libraries():
+    absent = (
+        "annotated_types dvc emoji gensim icu4py onnx pooch py3langid pydantic tensorly".split()
+    )
+    script = f"import sys; sys.modules.update(dict.fromkeys({absent}))\n"
+    script += "from benchmarks.gpu import main; main('toy')"
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
+    assert output.count("differs by") == 6
 
 
 def test_in_training_it_is_one_message(vectors, texts, scores, monkeypatch):

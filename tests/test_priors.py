@@ -11,15 +11,16 @@ from project import ROOT
 
 from emodist import EmotionModel
 from emodist.corpus.emotions import BASIC_EMOTIONS
-from emodist.text.torch_encoder import SentenceEncoder
-from emodist.transfer.build import augmentation
+from emodist.text.record import Record
+from emodist.text.torch_bert import TorchBert
+from emodist.transfer.build import augmentation, remixing
 from emodist.transfer.build.ratings import EMOTIONS, make_targets, parse_ratings
 from emodist.transfer.build.rows import draw_rows
 from emodist.transfer.build.teacher import Teacher
 from emodist.transfer.build.training import train_prior
 from emodist.transfer.prior import FOLDER, PRESETS, Prior, read_preset
 
-PLAN = {"rank": 2, "frozen_layers": 0, "batch_size": 16, "learning_rate": 0.02, "seed": 0}
+PLAN = {"rank": 2, "batch_size": 16, "learning_rate": 0.02, "seed": 0}
 TEXTS = ["storm police", "fire fire storm", "police", "fire"]
 MIXES, INTENSITIES = np.eye(6)[:4], [1.0, 1, 0, 0]
 
@@ -36,11 +37,11 @@ def make_rows(mixes=MIXES, intensity=INTENSITIES, variant_of=range(4)):
 
 def train(encoder, rows, teacher=None):
     """The prior's embeddings and outputs, with its update merged into a fresh encoder."""
-    trained, fresh = SentenceEncoder(encoder), SentenceEncoder(encoder)
+    trained, fresh = (TorchBert(Record(encoder), {}, exact=True) for _ in range(2))
     drawn = draw_rows(rows, {"a": 320})
     prior = Prior(train_prior(trained, rows, drawn, teacher, epochs=4, **PLAN), {})
     assert np.abs(fresh.encode(TEXTS) - trained.encode(TEXTS)).max() > 0.05
-    fresh.merge_lora(prior.arrays)
+    fresh = TorchBert(Record(encoder), prior.arrays, exact=True)
     np.testing.assert_allclose(fresh.encode(TEXTS), trained.encode(TEXTS), atol=0.02)
     embeddings = prior.project(fresh.encode(TEXTS))
     return embeddings, prior.apply_heads(embeddings)
@@ -54,7 +55,7 @@ def test_a_prior_learns_its_labels(tiny_encoder):
 def test_a_student_learns_its_teachers_outputs_and_embeddings(tiny_encoder):
     wanted = np.column_stack([MIXES, INTENSITIES]).astype(np.float32)
     taught = np.eye(4, dtype=np.float32) - 0.25
-    teacher = Teacher(np.arange(4), wanted, taught)
+    teacher = Teacher(np.arange(4), 10 * wanted - 5, taught, taught[:0])
     embeddings, outputs = train(tiny_encoder, make_rows(np.nan, np.nan), teacher)
     np.testing.assert_allclose(outputs, wanted, atol=0.25)
     assert np.corrcoef((embeddings - embeddings.mean(axis=0)).ravel(), taught.ravel())[0, 1] > 0.9
@@ -81,6 +82,16 @@ def test_a_set_of_variants_differs_only_in_its_group():
     assert met.str.fullmatch(r"I met (a \w+|an (artist|(Irish|old) \w+)) there").all()
     assert coast.str.fullmatch("The (Irish|old) coast").all()
     assert (rows[EMOTIONS].sum(axis=1) == 30).all()
+
+
+def test_remixed_texts_are_made_of_the_real_ones():
+    texts, rng = np.array(["a b c d e", "f g h i j"], object), np.random.default_rng(0)
+    spliced = {x.replace(" ", "") for x in remixing.splice_texts(texts, 50, rng)}
+    assert {"abchij", "fgbcde"} & spliced
+    assert all(re.fullmatch("(ab?c?d?|fg?h?i?)(a?b?c?d?e|f?g?h?i?j)", x) for x in spliced)
+    replaced = remixing.replace_words(texts, ["[PAD]", "##s", "new"], 9, rng)
+    assert {(x.count("new"), len(x.split())) for x in replaced} == {(3, 5)}
+    assert {len(x.split()) / 5 for x in remixing.join_texts(texts, 99, rng)} == {*range(2, 11)}
 
 
 def test_the_behavioural_tests_have_no_word_or_frame_of_the_training_sentences():

@@ -114,12 +114,14 @@ def make_small(project, headlines, encoder):
     project.set("paper", grid={"neighbours": [4], "rank": [2], "folds": 2})
 
     file, rows = "stages/prior/params.yaml", {"rated": 24, "comments": 12, "groups": 6}
-    preset = {"encoder": encoder, "revision": "main", "layers": 1, "frozen_layers": 0, "rank": 2}
-    preset |= {"epochs": 1, "batch_size": 16, "learning_rate": 0.01, "rows": rows}
+    tokenizer = {"encoder": encoder, "revision": "main"}
+    reading = {"layers": 1, "merge_after": None, "window": 40, "unit": True}
+    plan = {"epochs": 1, "learning_rate": 0.01, "rows": rows}
+    preset = tokenizer | plan | {"reading": reading, "rank": 2, "batch_size": 16}
     project.set("", file, presets=dict.fromkeys(["large", "small", "multilingual"], preset))
-    project.set("teach", file, rows={"comments": 12, "headlines": 12}, width=8)
-    project.set("teach_fast", file, rows=rows, variants=20)
-    project.set("train_fast", file, width=8)
+    remixed = dict.fromkeys(["spliced_news", "spliced_posts", "rare_words", "passages"], 5)
+    project.set("", file, tokenizer=tokenizer, remixed=remixed, teacher_width=8)
+    project.set("fast", file, width=8, rows=rows)
 
     file, rows = "stages/style/params.yaml", toy.rows()[:150]
     ticks = pd.get_dummies(rows["label"], dtype=int).to_dict("records")
@@ -257,7 +259,7 @@ def test_the_prior_pipeline_makes_presets_that_run(traces, root, texts):
         backbone = Backbone(prior.metadata["encoder"], prior, None, "cpu")
         return prior.apply_heads(backbone.embed(texts[:60]))
 
-    np.testing.assert_allclose(run("fast").mean(axis=0), run("small").mean(axis=0), atol=0.02)
+    np.testing.assert_allclose(run("fast").mean(axis=0), run("large").mean(axis=0), atol=0.02)
     rows = pd.read_parquet(root / "data/prior/rows.parquet").set_index("text")
     assert rows.loc[texts[0], ["part", "rated:pride"]].tolist() == ["rated", pytest.approx(0.4)]
     assert rows.loc[texts[109], "valence"] == 0.25  # -2, on a scale from -4 to 4

@@ -9,18 +9,21 @@ import torch
 from emodist import EmotionModel
 from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.text.encoding import load_tokenizer
+from emodist.text.record import EncoderConfig, Record
 from emodist.text.static import hash_vocabulary
 from emodist.transfer.prior import Prior
 
 
-def make_encoder(folder, words, seed=0, width=16):
+def make_encoder(folder, words, seed=0, width=16, layers=1):
     from transformers import BertConfig, BertModel, BertTokenizer
 
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
     tokenizer = BertTokenizer({word: i for i, word in enumerate(vocabulary)}, model_max_length=40)
     sizes = {"hidden_size": width, "intermediate_size": 16, "max_position_embeddings": 40}
     model = BertModel(
-        BertConfig(vocab_size=len(vocabulary), num_hidden_layers=1, num_attention_heads=2, **sizes)
+        BertConfig(
+            vocab_size=len(vocabulary), num_hidden_layers=layers, num_attention_heads=2, **sizes
+        )
     )
     return _saved(folder, model, tokenizer, seed)
 
@@ -95,19 +98,18 @@ def static_prior(encoder):
     return _prior(encoder, hash_vocabulary(tokenizer), arrays)
 
 
-def calibrated_prior(encoder, texts):
-    from emodist.text.torch_encoder import SentenceEncoder
+def calibrated_prior(encoder, texts, **reading):
+    from emodist.text.torch_bert import TorchBert
     from emodist.transfer.build.calibration import calibrate
 
-    exact, rng = SentenceEncoder(encoder), np.random.RandomState(0)
+    rng, reading = np.random.RandomState(0), {"window": 40, "prompt": "", "unit": True} | reading
     adapter = {
         f"{part}/encoder.layer.0.output.dense": rng.normal(size=shape).astype(np.float16)
         for part, shape in [("up", (16, 2)), ("down", (2, 16))]
     }
-    fingerprint = exact.fingerprint()
-    exact.merge_lora(adapter)
-    inputs, reading = calibrate(exact, texts)
-    return _prior(encoder, fingerprint, adapter | inputs, reading=reading)
+    exact = TorchBert(Record(encoder, config=EncoderConfig(**reading)), adapter, "cpu")
+    arrays = adapter | calibrate(exact, texts)
+    return _prior(encoder, exact.record.fingerprint, arrays, reading=reading)
 
 
 def fit_with(prior, texts, scores):

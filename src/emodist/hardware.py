@@ -10,7 +10,6 @@ from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from joblib import cpu_count
 
 from emodist.errors import InputError
 
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     import torch
 
 T = TypeVar("T")
+TOKENS_AT_ONCE = {"cpu": 1 << 9, "cuda": 1 << 15}  # in torch; a CPU gains more from less padding
 # Where CUDA or one of its libraries runs out, and not torch's allocator.
 _OUT_OF_MEMORY = re.compile(r"CUDA error: out of memory|CU\w+_STATUS_ALLOC_FAILED")
 
@@ -65,6 +65,8 @@ def is_cpu(name: str) -> bool:
 
 def count_threads() -> int:
     """One a core, unless `OMP_NUM_THREADS` says otherwise, as it does in a worker of a pool."""
+    from joblib import cpu_count  # it heeds a container's limits
+
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, int(asked)) if asked.isdecimal() else cpu_count()
 

@@ -7,6 +7,8 @@ stages:
     params:
       - stages/prior/params.yaml:
           - seed
+          - tokenizer
+          - remixed
     deps:
       - data/sources/stages/prior/make_rows
       - stages/prior/sources.yaml
@@ -33,7 +35,7 @@ stages:
     cmd: python -m emodist.stages.prior teach
     params:
       - stages/prior/params.yaml:
-          - teach
+          - teacher_width
     deps:
       - data/sources/stages/prior/teach
       - data/prior/rows.parquet
@@ -57,30 +59,17 @@ stages:
       outs:
         - data/prior/${item}.safetensors
 
-  teach_fast:
-    wdir: ../..
-    cmd: python -m emodist.stages.prior teach_fast
-    params:
-      - stages/prior/params.yaml:
-          - seed
-          - teach_fast
-    deps:
-      - data/sources/stages/prior/teach_fast
-      - data/prior/rows.parquet
-      - data/prior/small.safetensors
-    outs:
-      - data/prior/teacher_of_fast.npz
-
   train_fast:
     wdir: ../..
     cmd: python -m emodist.stages.prior train_fast
     params:
       - stages/prior/params.yaml:
           - seed
-          - train_fast
+          - tokenizer
+          - fast
     deps:
       - data/sources/stages/prior/train_fast
-      - data/prior/teacher_of_fast.npz
-      - data/prior/small.safetensors
+      - data/prior/rows.parquet
+      - data/prior/teacher.npz
     outs:
       - data/prior/fast.safetensors

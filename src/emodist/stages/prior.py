@@ -3,23 +3,23 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from emodist.corpus.download import fetch_files
-from emodist.settings import Count, LearningRate, PositiveCount, Seed
+from emodist.settings import Flag, LearningRate, PositiveCount, Seed
 from emodist.stages.artifacts import Artifacts
 from emodist.stages.params import Section, Text, parse_yaml, run_stage
 from emodist.text.encoding import load_tokenizer
-from emodist.text.record import EncoderConfig
-from emodist.text.static import hash_vocabulary
-from emodist.text.torch_encoder import SentenceEncoder
-from emodist.transfer.backbone import open_prior_encoder
+from emodist.text.record import EncoderConfig, Record
+from emodist.text.static import count_tokens, hash_vocabulary, list_vocabulary
+from emodist.text.torch_bert import TorchBert
 from emodist.transfer.build import static_embeddings, training
 from emodist.transfer.build.calibration import calibrate
 from emodist.transfer.build.corpora import read_corpora
 from emodist.transfer.build.ratings import look_up_ratings
-from emodist.transfer.build.rows import KEYS, assemble_rows, draw_rows
-from emodist.transfer.build.teacher import Teacher, summarise_teacher
+from emodist.transfer.build.rows import KEYS, TRANSLATED, assemble_rows, draw_rows
+from emodist.transfer.build.teacher import Teacher
 from emodist.transfer.prior import Prior
 
 _DATA, _INPUTS = Artifacts("prior"), Path("stages/prior")
@@ -28,11 +28,20 @@ _CALIBRATION_ROWS = 12  # of each part
 Rows = dict[Text, PositiveCount]
 
 
-class Preset(Section):
+class Tokenizer(Section):
     encoder: Text
     revision: Text
+
+
+class Reading(Section):
     layers: PositiveCount
-    frozen_layers: Count
+    merge_after: PositiveCount | None
+    window: PositiveCount
+    unit: Flag
+
+
+class Preset(Tokenizer):
+    reading: Reading
     rank: PositiveCount
     epochs: PositiveCount
     batch_size: PositiveCount
@@ -40,28 +49,20 @@ class Preset(Section):
     rows: Rows
 
 
-class Teach(Section):
-    width: PositiveCount
-    rows: Rows
-
-
-class TeachFast(Section):
-    rows: Rows
-    variants: Count
-
-
-class TrainFast(Section):
+class Fast(Section):
     width: PositiveCount
     epochs: PositiveCount
     learning_rate: LearningRate
+    rows: Rows
 
 
 class PriorParams(Section):
     seed: Seed
+    tokenizer: Tokenizer
+    remixed: Rows
     presets: dict[Text, Preset]
-    teach: Teach
-    teach_fast: TeachFast
-    train_fast: TrainFast
+    teacher_width: PositiveCount
+    fast: Fast
 
 
 def make_rows(params: PriorParams) -> None:
@@ -72,7 +73,9 @@ def make_rows(params: PriorParams) -> None:
         files |= {f"{corpus}/{name}": path for name, path in zip(checksums, paths, strict=True)}
     corpora, made_up = read_corpora(files), _read_input("model_labelled/made_up.yaml")
     ratings = look_up_ratings(corpora["text"], _INPUTS / "model_labelled/ratings.csv")
-    _DATA.save_table("rows", assemble_rows(corpora, ratings, made_up, params.seed))
+    vocabulary = list_vocabulary(load_tokenizer(**dict(params.tokenizer)))
+    rows = assemble_rows(corpora, ratings, made_up, vocabulary, params.remixed, params.seed)
+    _DATA.save_table("rows", rows)
 
 
 def train_large(params: PriorParams) -> None:
@@ -81,9 +84,9 @@ def train_large(params: PriorParams) -> None:
 
 def teach(params: PriorParams) -> None:
     rows, prior = _DATA.load_table("rows"), _load_prior("large")
-    drawn = draw_rows(rows, params.teach.rows)
-    embeddings = open_prior_encoder(prior).encode(rows["text"][drawn].tolist())
-    teacher = summarise_teacher(prior, embeddings, drawn, params.teach.width)
+    english = np.flatnonzero(~rows["part"].isin(TRANSLATED))
+    encoder, texts = TorchBert(prior.record, prior.arrays), rows["text"][english].tolist()
+    teacher = Teacher.compute(encoder, prior, texts, english, params.teacher_width)
     _DATA.save_arrays("teacher", **teacher._asdict())
 
 
@@ -91,42 +94,30 @@ def train_student(params: PriorParams, name: str) -> None:
     _train(name, params.presets[name], Teacher(**_DATA.load_arrays("teacher")), params.seed)
 
 
-def teach_fast(params: PriorParams) -> None:
-    settings, rows, prior = params.teach_fast, _DATA.load_table("rows"), _load_prior("small")
-    encoder = open_prior_encoder(prior)
-    outputs = static_embeddings.embed_texts_and_tokens(
-        lambda texts: prior.project(encoder.encode(texts)),
-        load_tokenizer(prior.metadata["encoder"], prior.metadata["revision"]),
-        rows["text"][draw_rows(rows, settings.rows)].tolist(),
-        settings.variants,
-        params.seed,
-    )
-    _DATA.save_arrays("teacher_of_fast", **outputs._asdict())
-
-
 def train_fast(params: PriorParams) -> None:
-    teacher = _load_prior("small")
-    outputs = static_embeddings.TeacherOutputs(**_DATA.load_arrays("teacher_of_fast"))
-    arrays = static_embeddings.distil(outputs, teacher, **dict(params.train_fast), seed=params.seed)
-    metadata = {key: teacher.metadata[key] for key in ("encoder", "revision", "heads")}
-    fingerprint = hash_vocabulary(load_tokenizer(metadata["encoder"], metadata["revision"]))
-    _save_prior("fast", Prior(arrays, metadata | {"fingerprint": fingerprint}))
+    rows, teacher = _DATA.load_table("rows"), Teacher(**_DATA.load_arrays("teacher"))
+    tokenizer, settings = load_tokenizer(**dict(params.tokenizer)), dict(params.fast)
+    drawn = draw_rows(rows, settings.pop("rows"))
+    counts = count_tokens(tokenizer, rows["text"][drawn].tolist())
+    arrays = static_embeddings.distil(teacher, drawn, counts, **settings, seed=params.seed)
+    metadata = {"fingerprint": hash_vocabulary(tokenizer), "heads": [*rows.columns.drop(KEYS)]}
+    _save_prior("fast", Prior(arrays, dict(params.tokenizer) | metadata))
 
 
 def _train(name: str, preset: Preset, teacher: Teacher | None, seed: int) -> None:
-    rows, config = _DATA.load_table("rows"), EncoderConfig(prompt="", layers=preset.layers)
-    encoder = SentenceEncoder(preset.encoder, preset.revision, config=config)
-    drawn = draw_rows(rows, preset.rows)
-    settings = preset.model_dump(exclude={"encoder", "revision", "layers", "rows"})
+    rows, reading = _DATA.load_table("rows"), dict(preset.reading, prompt="")
+    record = Record(preset.encoder, preset.revision, config=EncoderConfig(**reading))
+    encoder, drawn = TorchBert(record, {}, exact=True), draw_rows(rows, preset.rows)
+    settings = preset.model_dump(exclude={"encoder", "revision", "reading", "rows"})
     with tqdm(desc=name, total=preset.epochs * len(drawn), unit="row", mininterval=10) as bar:
         arrays = training.train_prior(
             encoder, rows, drawn, teacher, **settings, seed=seed, progress=bar.update
         )
     sample = draw_rows(rows, dict.fromkeys(preset.rows, _CALIBRATION_ROWS))
-    inputs, reading = calibrate(encoder, rows["text"][sample].tolist())
+    arrays |= calibrate(encoder, rows["text"][sample].tolist())
     metadata = {"encoder": preset.encoder, "revision": preset.revision, "reading": reading}
-    metadata |= {"fingerprint": encoder.fingerprint(), "heads": [*rows.columns.drop(KEYS)]}
-    _save_prior(name, Prior(arrays | inputs, metadata))
+    metadata |= {"fingerprint": encoder.record.fingerprint, "heads": [*rows.columns.drop(KEYS)]}
+    _save_prior(name, Prior(arrays, metadata))
 
 
 def _read_input(name: str) -> Any:
@@ -148,7 +139,6 @@ if __name__ == "__main__":
         train_large,
         teach,
         train_student,
-        teach_fast,
         train_fast,
         schema=PriorParams,
         path="stages/prior/params.yaml",

@@ -1,10 +1,11 @@
 """What the sentence encoders share: their files, and chunking of long texts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -17,9 +18,10 @@ from emodist.text.hub import Snapshot, open_snapshot
 _TEXTS_AT_ONCE = 1 << 13  # tokenised and sorted by length together
 
 Spans = list[tuple[int, int]]  # where each token of a text starts and ends
+Chunk = TypeVar("Chunk")  # a text that fits in the window, as the network is given it
 
 
-class ChunkingEncoder(ABC):
+class ChunkingEncoder(ABC, Generic[Chunk]):
     """A text longer than the window is cut into equal chunks, whose embeddings are averaged."""
 
     prompt: str
@@ -33,38 +35,46 @@ class ChunkingEncoder(ABC):
             )
 
     def _encode(self, texts: list[str], bar: tqdm) -> np.ndarray:
-        owners, chunks, sizes = zip(*self._split_into_chunks(texts), strict=True)
-        rows = np.array(owners)
-        weights, order, vectors = 1 / np.bincount(rows)[rows], [], []
-        for batch, embeddings in self._encode_batches(list(chunks), np.array(sizes)):
+        chunks, lengths, counts = self._split_into_chunks([*map(replace_surrogates, texts)])
+        weights, order, parts = 1 / counts.repeat(counts).astype(np.float32), [], []
+        for batch, embeddings in self._encode_batches(chunks, lengths + 4):
             order.append(batch)
-            vectors.append(embeddings * weights[batch, None].astype(np.float32))
+            parts.append(embeddings)
             bar.update(round(weights[batch].sum()))
-        sums = np.zeros((len(texts), vectors[0].shape[1]), np.float32)
-        np.add.at(sums, rows[np.concatenate(order)], np.vstack(vectors))
-        return sums
+        vectors = np.vstack(parts)[np.concatenate(order).argsort()]
+        if len(chunks) == len(texts):
+            return vectors
+        return np.add.reduceat(vectors * weights[:, None], counts.cumsum() - counts)
 
-    def _split_into_chunks(self, texts: list[str]) -> Iterator[tuple[int, str, int]]:
-        """Each chunk's row, its text, and about how many tokens it has."""
-        texts = [*map(replace_surrogates, texts)]
-        token_spans = iter(self._find_token_spans([self.prompt, *texts]))
+    def _split_into_chunks(self, texts: list[str]) -> tuple[list[Chunk], np.ndarray, np.ndarray]:
+        """All the chunks in order, their lengths in tokens, and how many each text has."""
+        (_, *chunks), lengths = self.tokenise([self.prompt, *texts])
         # For the prompt, the special tokens, and a word that a cut tokenises anew.
-        reserved = max(len(next(token_spans)), 4) + 8
-        room = self.window and max(self.window - reserved, self.window // 2)
-        for row, (text, spans) in enumerate(zip(texts, token_spans, strict=True)):
-            count = max(1, -(-len(spans) // room)) if room else 1
-            cuts = [spans[len(spans) * i // count][0] for i in range(1, count)]
-            for start, end in pairwise([0, *cuts, len(text)]):
-                yield row, text[start:end], len(spans) // count + 4
+        reserved, lengths = max(lengths[0], 4) + 8, lengths[1:]
+        room = max(self.window - reserved, self.window // 2) if self.window else np.inf
+        counts = np.ceil(lengths / room).astype(int).clip(min=1)
+        if not len(long := np.flatnonzero(counts > 1)):
+            return chunks, lengths, counts
+        pieces = []
+        for row, spans in zip(long, self._find_token_spans([texts[x] for x in long]), strict=True):
+            cuts = [spans[len(spans) * i // counts[row]][0] for i in range(1, counts[row])]
+            pieces += [texts[row][start:end] for start, end in pairwise([0, *cuts, None])]
+        cut, owners = iter(self.tokenise(pieces)[0]), np.arange(len(texts)).repeat(counts)
+        chunks = [next(cut) if counts[row] > 1 else chunks[row] for row in owners]
+        return chunks, (lengths // counts)[owners], counts
 
     @abstractmethod
-    def _find_token_spans(self, texts: list[str]) -> Iterable[Spans]: ...
+    def tokenise(self, texts: list[str]) -> tuple[list[Chunk], np.ndarray]:
+        """And each text's own number of tokens: without the prompt and the special ones."""
+
+    @abstractmethod
+    def _find_token_spans(self, texts: list[str]) -> list[Spans]: ...
 
     @abstractmethod
     def _encode_batches(
-        self, chunks: list[str], sizes: np.ndarray
+        self, chunks: list[Chunk], sizes: np.ndarray
     ) -> Iterable[tuple[np.ndarray, np.ndarray]]:
-        """Positions in `chunks`, and their vectors."""
+        """Positions in `chunks`, and their vectors. `sizes` are about their lengths in tokens."""
 
 
 def open_encoder_files(

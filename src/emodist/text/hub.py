@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import huggingface_hub as hub
-from huggingface_hub.errors import CachedRepoTreeNotFoundError, HFValidationError
+from huggingface_hub import errors
 from huggingface_hub.utils import disable_progress_bars, validate_repo_id
 
 from emodist.errors import InputError
@@ -75,7 +75,7 @@ def require_vocabulary(tokenizer: Any) -> None:
 def _fetch(name: str, revision: str | None, enough: Sequence[str]) -> Path:
     try:
         validate_repo_id(name)
-    except HFValidationError:
+    except errors.HFValidationError:
         raise FileNotFoundError("there is no such folder") from None
     cached, with_weights = _find_cached(name, revision), "model.safetensors" in enough
     if cached and _has_files(cached, enough):
@@ -126,7 +126,7 @@ def _find_cached(name: str, revision: str | None) -> Path | None:
 def _list_cached_repository(name: str, commit: str) -> list[str]:
     try:
         return [x.path for x in hub.get_cached_repo_tree(name, revision=commit)]
-    except CachedRepoTreeNotFoundError:
+    except errors.CachedRepoTreeNotFoundError:
         return []
 
 

@@ -1,166 +1,57 @@
-"""A BERT sentence encoder for CPUs: 8-bit integers in ONNX Runtime, and no torch to import.
+"""A prior's encoder for CPUs: 8-bit integers in ONNX Runtime, and no torch to import."""
 
-The ONNX graph is built here, not exported. Each token is quantised on its own and there is no
-padding, so a text's embedding does not depend on the rest of its batch.
-"""
-
-import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
+from safetensors import safe_open
 
 from emodist.hardware import count_threads
-from emodist.text.encoding import ChunkingEncoder, Spans, open_encoder_files, read_tokenizer
-from emodist.text.hub import CORE_FILES
-from emodist.text.lora import compute_lora_updates
-from emodist.text.record import Record, hash_weights
+from emodist.text.bert import Arrays, Bert, BertEncoder, TokenIds
+from emodist.text.graph_cache import fetch_graph
 
-Arrays = Mapping[str, np.ndarray]
-_CONTRIB = "com.microsoft"
-_ZERO_POINT = np.uint8(128)  # of the unsigned activations
 _TOKENS_AT_ONCE = 256  # a layer's activations then stay in a core's cache
 
 
-def quantise(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Integers (outputs, inputs), and a scale for each output.
+class QuantisedBert(BertEncoder):
+    """The prior holds a LoRA update, and the calibration that `build_bert_graph` needs."""
 
-    Without VNNI, an x86 CPU adds each two neighbouring products in 16 bits, and saturates. That
-    cannot happen while no pair of weights adds up to over 128.
-    """
-    even, odd = weights[:, ::2], weights[:, 1::2]
-    largest = np.maximum(np.abs(weights).max(axis=1), np.abs(even + odd).max(axis=1))
-    scales = largest.clip(min=1e-12) / 127
-    return np.rint(weights / scales[:, None]).astype(np.int8), scales
+    def _load(self, folder: Path, prior: Arrays) -> None:
+        def build() -> bytes:
+            from emodist.text.bert_graph import build_bert_graph
 
+            return build_bert_graph(Bert.read(folder, self.record, prior), prior)
 
-class _GraphBuilder:
-    def __init__(self, weights: Arrays, calibration: Arrays, epsilon: float) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-        self._weights, self._calibration, self._epsilon = weights, calibration, epsilon
-
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """An input is the name of an earlier result, or a constant."""
-        names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
-        output = f"result{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
-
-    def _constant(self, value: Any) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
-        return name
-
-    def _layer(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        return self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
-
-    def layer_norm(self, x: str, layer: str) -> str:
-        return self.op("LayerNormalization", x, *self._layer(layer), epsilon=self._epsilon)
-
-    def linear(self, x: str, *layers: str) -> list[str]:
-        """The outputs of some layers that share their input."""
-        mean, maxima = self._calibration[f"inputs/{layers[0]}"].astype(np.float32)
-        smoothing = np.float32(1)
-        if not layers[0].endswith(".output.dense"):
-            # After a LayerNorm, a few channels are far larger than the rest, and would leave them
-            # few levels. The weights take half of that (SmoothQuant: Xiao et al. 2023).
-            largest = np.max([np.abs(self._layer(name)[0]).max(axis=0) for name in layers], axis=0)
-            smoothing = np.sqrt(maxima.clip(min=1e-2) / largest.clip(min=1e-3))
-            x = self.op("Mul", x, 1 / smoothing)
-        top = self.op("ReduceMax", self.op("Abs", x), [-1])
-        step = self.op("Mul", top, np.float32(1 / 127))
-        integers = self.op("QuantizeLinear", self.op("Div", x, step), np.float32(1), _ZERO_POINT)
-
-        def output(weights: np.ndarray, bias: np.ndarray) -> str:
-            rounded, scales = quantise(weights * smoothing)
-            # The bias makes up for the mean error of rounding.
-            bias_correction = weights @ mean - scales * (rounded @ (mean / smoothing))
-            inputs = integers, rounded.T, np.float32(1), scales, _ZERO_POINT
-            product = self.op("MatMulIntegerToFloat", *inputs, domain=_CONTRIB)
-            return self.op("Add", self.op("Mul", product, step), bias + bias_correction)
-
-        return [output(*self._layer(name)) for name in layers]
-
-    def add_and_norm(self, x: str, residual: str, block: str) -> str:
-        (change,) = self.linear(x, f"{block}.dense")
-        return self.layer_norm(self.op("Add", change, residual), f"{block}.LayerNorm")
-
-
-def build_bert_graph(weights: Arrays, calibration: Arrays, config: Mapping[str, Any]) -> bytes:
-    """From `embedded` (texts, tokens, width) to the mean of each text's last layer.
-
-    `calibration` has `inputs/<layer>`: the mean and the greatest magnitude of each input channel.
-    """
-    graph = _GraphBuilder(weights, calibration, config["layer_norm_eps"])
-    x = graph.layer_norm("embedded", "embeddings.LayerNorm")
-    for layer in (f"encoder.layer.{n}" for n in range(config["num_hidden_layers"])):
-        parts = graph.linear(x, *(f"{layer}.attention.self.{x}" for x in ("query", "key", "value")))
-        heads = config["num_attention_heads"]
-        attended = graph.op("MultiHeadAttention", *parts, num_heads=heads, domain=_CONTRIB)
-        x = graph.add_and_norm(attended, x, f"{layer}.attention.output")
-        hidden = graph.op("Gelu", *graph.linear(x, f"{layer}.intermediate.dense"))
-        x = graph.add_and_norm(hidden, x, f"{layer}.output")
-    pooled = graph.op("ReduceMean", x, [1], keepdims=0)
-
-    shape = ["texts", "tokens", config["hidden_size"]]
-    ends = [helper.make_tensor_value_info("embedded", TensorProto.FLOAT, shape)]
-    ends += [helper.make_tensor_value_info(pooled, TensorProto.FLOAT, shape[::2])]
-    whole = helper.make_graph(graph.nodes, "bert", ends[:1], ends[1:], graph.constants)
-    versions = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)]
-    return helper.make_model(whole, ir_version=10, opset_imports=versions).SerializeToString()
-
-
-class QuantisedEncoder(ChunkingEncoder):
-    """`arrays` holds a LoRA update, and the calibration that `build_bert_graph` needs."""
-
-    def __init__(self, record: Record, arrays: Arrays) -> None:
-        self.prompt, self.window = record.config.prompt or "", record.config.window
-        self._unit = record.config.unit
-        with open_encoder_files(record.name, record.revision, CORE_FILES) as (folder, _):
-            weights = load_file(folder / "model.safetensors")
-            weights.pop("embeddings.position_ids", None)  # not a weight
-            record.check_weights("encoder", hash_weights(weights.items()))
-            self._tokenizer = read_tokenizer(folder)
-            config = json.loads((folder / "config.json").read_bytes())
-            config["num_hidden_layers"] = record.config.layers or config["num_hidden_layers"]
-            self._prepare(weights, arrays, config)
-
-    def _prepare(self, weights: dict[str, np.ndarray], arrays: Arrays, config: Any) -> None:
-        for layer, update in compute_lora_updates(arrays):
-            weights[f"{layer}.weight"] += update
-        self._words, positions, token_types = (
-            weights[f"embeddings.{x}_embeddings.weight"] for x in ("word", "position", "token_type")
-        )
+        self._session = _start_session(fetch_graph(folder, self.record, prior, build))
+        with safe_open(folder / "model.safetensors", "numpy") as file:
+            self._words, positions, token_types = (
+                file.get_tensor(f"embeddings.{x}_embeddings.weight")
+                for x in ("word", "position", "token_type")
+            )
         self._positions = positions + token_types[0]
-        self._session = _start_session(build_bert_graph(weights, arrays, config))
-
-    def _find_token_spans(self, texts: list[str]) -> Iterator[Spans]:
-        return (x.offsets for x in self._tokenizer.encode_batch(texts, add_special_tokens=False))
 
     def _encode_batches(
-        self, chunks: list[str], sizes: np.ndarray
+        self, chunks: list[TokenIds], sizes: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        encoded = self._tokenizer.encode_batch_fast([self.prompt + x for x in chunks])
-        ids = [x.ids[: self.window] for x in encoded]
-        lengths, batches = np.array([len(x) for x in ids]), []
-        for length in np.unique(lengths)[::-1]:
+        lengths, batches = np.array([len(x) for x in chunks]), []
+        for length in sorted(set(lengths.tolist()), reverse=True):
             same_length = np.flatnonzero(lengths == length)
             count = min(len(same_length), -(-len(same_length) * length // _TOKENS_AT_ONCE))
             batches += np.array_split(same_length, count)
 
         def run(batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            tokens = np.array([ids[i] for i in batch])
+            tokens = np.array([chunks[i] for i in batch])
             embedded = self._words[tokens] + self._positions[: tokens.shape[1]]
             (pooled,) = self._session.run(None, {"embedded": embedded})
-            return batch, pooled / (np.linalg.norm(pooled, axis=1)[:, None] if self._unit else 1)
+            if self.record.config.unit:
+                pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
+            return batch, pooled
 
         # A batch a core: no core then waits for another in every layer.
-        pool = ThreadPoolExecutor(count_threads())
+        pool = ThreadPoolExecutor(count_threads() if len(batches) > 1 else 1)
         try:
             yield from pool.map(run, batches)
         finally:

@@ -10,17 +10,15 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Normalize, Pooling, StaticEmbedding
 from sentence_transformers.util import ORIGINAL_TRANSFORMER_MODELS
-from transformers import PreTrainedTokenizerFast
 from transformers.utils import logging
 
 from emodist.batches import batch_by_size
-from emodist.hardware import map_batches, pick_device, reporting_gpu_memory
-from emodist.text.encoding import ChunkingEncoder, Spans, open_encoder_files, read_tokenizer
+from emodist.hardware import TOKENS_AT_ONCE, map_batches, pick_device, reporting_gpu_memory
+from emodist.text.encoding import ChunkingEncoder, Spans, open_encoder_files
 from emodist.text.hub import CORE_FILES, require_vocabulary
 from emodist.text.lora import compute_lora_updates
 from emodist.text.record import E5_PROMPT, PROBE_TEXT, EncoderConfig, Record, hash_weights
 
-_TOKENS_AT_ONCE = {"cpu": 1 << 9, "cuda": 1 << 15}  # a CPU gains more from less padding
 _USUAL_FILES = (
     *CORE_FILES,
     "tokenizer_config.json",
@@ -37,11 +35,8 @@ _E5_FINGERPRINTS = {
 _AS_IT_IS = EncoderConfig()
 
 
-class SentenceEncoder(ChunkingEncoder):
-    """`config` overrides what the encoder's files say.
-
-    With `core_only` it says everything, and only the three files of the 8-bit encoder are needed.
-    """
+class SentenceEncoder(ChunkingEncoder[str]):
+    """`config` overrides what the encoder's files say."""
 
     _tokenising = Lock()  # each call changes the tokeniser's settings, and Dask calls in threads
 
@@ -51,31 +46,28 @@ class SentenceEncoder(ChunkingEncoder):
         revision: str | None = None,
         device: str = "auto",
         config: EncoderConfig = _AS_IT_IS,
-        core_only: bool = False,
     ) -> None:
         logging.disable_progress_bar()  # of loading the weights; a download keeps its own
-        where, files = pick_device(device), CORE_FILES if core_only else _USUAL_FILES
-        with open_encoder_files(_add_owner(name), revision, files) as (folder, commit):
+        where = pick_device(device)
+        with open_encoder_files(_add_owner(name), revision, _USUAL_FILES) as (folder, commit):
             self.model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
             self.model.float().eval()
-            if core_only:
-                self._use_plain_tokenizer(folder)
-            elif not self._is_static:
+            if not self._is_static:
                 require_vocabulary(self.model.tokenizer)
             weights = self.model.named_parameters()
             fingerprint = hash_weights((key, x.detach().contiguous().numpy()) for key, x in weights)
             if config.prompt is None:
                 config = config._replace(prompt=self._find_prompt(folder, fingerprint))
             self._configure(config)
-            self.record = Record(name, commit, fingerprint, self._get_config(config.layers))
+            self.record = Record(name, commit, fingerprint, self._get_config())
             self.encode([PROBE_TEXT])  # so that a model that cannot run is refused here
         with reporting_gpu_memory():
             self.model.to(where)
 
     @classmethod
-    def from_record(cls, record: Record, device: str, core_only: bool = False) -> Self:
+    def from_record(cls, record: Record, device: str) -> Self:
         """Run as recorded. Its own `record` keeps the output, to check once any update is in."""
-        self = cls(record.name, record.revision, device, record.config, core_only)
+        self = cls(record.name, record.revision, device, record.config)
         record.check_weights("encoder", self.fingerprint())
         self.record = self.record._replace(output=record.output)
         return self
@@ -89,12 +81,6 @@ class SentenceEncoder(ChunkingEncoder):
         for layer, update in compute_lora_updates(arrays):
             weights = self.model[0].auto_model.get_submodule(layer).weight
             weights.add_(weights.new_tensor(update))
-
-    def _use_plain_tokenizer(self, folder: Path) -> None:
-        """Without tokenizer_config.json, transformers guesses a tokeniser from the network."""
-        tokenizer, first = read_tokenizer(folder), self.model[0]
-        padding = tokenizer.id_to_token(first.auto_model.config.pad_token_id)
-        first.processor = PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token=padding)
 
     def _find_prompt(self, folder: Path, fingerprint: str) -> str:
         """From the files alone, so that a copy under any name has the same."""
@@ -110,8 +96,6 @@ class SentenceEncoder(ChunkingEncoder):
             model.tokenizer.no_truncation()
         elif config.window:
             model.max_seq_length = config.window
-        if config.layers:
-            del model[0].auto_model.encoder.layer[config.layers :]
         self.window = None if self._is_static else model.max_seq_length
         for place, module in enumerate(model):
             if config.pooling and isinstance(module, Pooling):
@@ -122,9 +106,9 @@ class SentenceEncoder(ChunkingEncoder):
         elif config.unit is False and isinstance(model[-1], Normalize):
             del model[-1]
 
-    def _get_config(self, layers: int | None) -> EncoderConfig:
+    def _get_config(self) -> EncoderConfig:
         unit = isinstance(self.model[-1], Normalize)
-        config = EncoderConfig(self.prompt, unit=unit, window=self.window, layers=layers)
+        config = EncoderConfig(self.prompt, unit=unit, window=self.window)
         for module in self.model:
             if isinstance(module, Pooling):
                 modes = "+".join(np.atleast_1d(module.pooling_mode))
@@ -134,6 +118,10 @@ class SentenceEncoder(ChunkingEncoder):
     @property
     def _is_static(self) -> bool:
         return isinstance(self.model[0], StaticEmbedding)
+
+    def tokenise(self, texts: list[str]) -> tuple[list[str], np.ndarray]:
+        """Only to count: each of sentence-transformers' modules prepares a text in its own way."""
+        return texts, np.array([len(x) for x in self._find_token_spans(texts)])
 
     def _find_token_spans(self, texts: list[str]) -> list[Spans]:
         tokenizer = self.model.tokenizer
@@ -157,7 +145,7 @@ class SentenceEncoder(ChunkingEncoder):
             return self.model(inputs)["sentence_embedding"].cpu().numpy()
 
         with reporting_gpu_memory():
-            yield from map_batches(run, batch_by_size(sizes, _TOKENS_AT_ONCE[device.type]))
+            yield from map_batches(run, batch_by_size(sizes, TOKENS_AT_ONCE[device.type]))
 
 
 def _add_owner(name: str) -> str:

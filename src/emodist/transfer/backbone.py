@@ -21,13 +21,7 @@ from emodist.text.language import (
     detect_languages,
     list_commonest,
 )
-from emodist.text.record import (
-    FLOAT_TOLERANCE,
-    PROBE_TEXT,
-    QUANTISED_TOLERANCE,
-    EncoderConfig,
-    Record,
-)
+from emodist.text.record import FLOAT_TOLERANCE, PROBE_TEXT, QUANTISED_TOLERANCE, Record
 from emodist.transfer.prior import PRESETS, Prior, read_preset
 
 MAX_CHARACTERS = 1_000_000
@@ -51,7 +45,7 @@ class Backbone:
         cleaning: int | None = CLEANING_VERSION,  # None in a model of format 1 or 2
     ) -> None:
         self.name, self.prior, self._device, self._cleaning = name, prior, device, cleaning
-        self._record = (record or (_read_record(prior) if prior else Record(name))).move_to(name)
+        self._record = (record or (prior.record if prior else Record(name))).move_to(name)
 
     def __getstate__(self) -> dict[str, Any]:
         """joblib stores the record, and not the encoder: ONNX Runtime's cannot be stored."""
@@ -77,9 +71,7 @@ class Backbone:
     ) -> Self:
         known = Record.parse_encoder(record)
         if prior and known.output is None:  # format 1 left the rest to the prior
-            known = (
-                _read_record(prior).move_to(known.name)._replace(fingerprint=record["fingerprint"])
-            )
+            known = prior.record.move_to(known.name)._replace(fingerprint=record["fingerprint"])
         name = cls.from_name(new_place, device).name if new_place else known.name
         return cls(name, prior, known, device, record.get("cleaning"))
 
@@ -143,23 +135,6 @@ def require_short(texts: list[str]) -> None:
         )
 
 
-def open_prior_encoder(prior: Prior) -> Encoder:
-    return _load_encoder(_read_record(prior), prior, "auto")[0]
-
-
-def _read_record(prior: Prior) -> Record:
-    """What a prior says of its encoder. One that runs in 8 bits says everything but the output."""
-    about = prior.metadata
-    record = Record.parse_encoder(about | {"name": about["encoder"]})
-    if prior.is_static:
-        return record._replace(config=EncoderConfig(prompt=""))
-    if "reading" not in about:
-        return record
-    return record._replace(
-        config=EncoderConfig(pooling="mean", pool_prompt=True, **about["reading"])
-    )
-
-
 @lru_cache(maxsize=2)  # cross-validation makes many models of one encoder
 def _load_encoder(record: Record, prior: Prior | None, device: str) -> tuple[Encoder, Record]:
     """And its whole record. Each kind imports its own libraries, which take up to seconds."""
@@ -173,13 +148,17 @@ def _load_encoder(record: Record, prior: Prior | None, device: str) -> tuple[Enc
 
     is_calibrated = bool(prior and "reading" in prior.metadata)
     if prior and is_calibrated and is_cpu(device):
-        from emodist.text.quantised import QuantisedEncoder
+        from emodist.text.quantised import QuantisedBert
 
-        encoder = QuantisedEncoder(record, prior.arrays)
+        encoder = QuantisedBert(record, prior.arrays)
+    elif prior and is_calibrated:
+        from emodist.text.torch_bert import TorchBert
+
+        encoder = TorchBert(record, prior.arrays, device)
     else:
         from emodist.text.torch_encoder import SentenceEncoder
 
-        encoder = SentenceEncoder.from_record(record, device, core_only=is_calibrated)
+        encoder = SentenceEncoder.from_record(record, device)
         record = encoder.record
         encoder.merge_lora(prior.arrays if prior else {})
     tolerance = QUANTISED_TOLERANCE if is_calibrated else FLOAT_TOLERANCE

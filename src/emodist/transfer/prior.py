@@ -12,6 +12,7 @@ from safetensors.numpy import save_file
 from scipy.special import expit, softmax
 
 from emodist.corpus.emotions import BASIC_EMOTIONS, FAMILIES, canonical_emotion
+from emodist.text.record import EncoderConfig, Record
 
 PRESETS = ("small", "large", "multilingual", "fast")
 FOLDER = Path(__file__).with_name("priors")
@@ -33,6 +34,19 @@ class Prior:
         """Whether it has static embeddings that replace the encoder, and no LoRA update for it."""
         return "tokens/vectors" in self.arrays
 
+    @property
+    def record(self) -> Record:
+        """What it says of its encoder. One that runs in 8 bits says everything but the output."""
+        about = self.metadata
+        record = Record.parse_encoder(about | {"name": about["encoder"]})
+        if self.is_static:
+            return record._replace(config=EncoderConfig(prompt=""))
+        if "reading" not in about:
+            return record
+        return record._replace(
+            config=EncoderConfig(pooling="mean", pool_prompt=True, **about["reading"])
+        )
+
     def write(self, path: Path) -> None:
         save_file(self.arrays, path, {"about": json.dumps(self.metadata)})
 
@@ -51,9 +65,12 @@ class Prior:
         """The encoder's vectors as embeddings. A student's are mapped into its teacher's space."""
         return pooled @ self.arrays["projection"].T if "projection" in self.arrays else pooled
 
+    def compute_logits(self, embeddings: np.ndarray) -> np.ndarray:
+        return embeddings @ self.arrays["weights"].T + self.arrays["bias"]
+
     def apply_heads(self, embeddings: np.ndarray) -> np.ndarray:
         """A column for each of `metadata["heads"]`, from 0 to 1. The first six sum to 1."""
-        logits = embeddings @ self.arrays["weights"].T.astype(np.float64) + self.arrays["bias"]
+        logits = self.compute_logits(embeddings.astype(np.float64))
         basic, others = np.hsplit(logits, [len(BASIC_EMOTIONS)])
         return np.hstack([softmax(basic, axis=1), expit(others)])
 

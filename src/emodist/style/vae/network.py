@@ -1,6 +1,6 @@
 """The autoencoder. The sentences of a batch are of one length, so nothing is ever padded."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -20,6 +20,17 @@ class Architecture(NamedTuple):
     style_per_label: bool
 
 
+class GRU(nn.GRU):
+    """In float32 on CUDA. There, autocast gives a GRU float16 whatever it was asked for, and small
+    gradients would underflow."""
+
+    def forward(self, inputs: Any, state: Any = None) -> Any:
+        if not inputs.is_cuda:
+            return super().forward(inputs, state)
+        with torch.autocast("cuda", enabled=False):
+            return super().forward(inputs.float(), state)
+
+
 class VAENetwork(nn.Module):
     """A code is a style vector followed by a content vector."""
 
@@ -34,10 +45,10 @@ class VAENetwork(nn.Module):
         ]
         code = sum(self.sizes)
         self.embedding = nn.Embedding(shape.words, EMBEDDING_SIZE)
-        self.encoder = nn.GRU(EMBEDDING_SIZE, hidden, shape.encoder_layers, bidirectional=True)
+        self.encoder = GRU(EMBEDDING_SIZE, hidden, shape.encoder_layers, bidirectional=True)
         self.posterior = nn.Linear(2 * hidden, 2 * code)
         self.start = nn.Linear(code, hidden)
-        self.decoder = nn.GRU(EMBEDDING_SIZE + code, hidden, shape.decoder_layers)
+        self.decoder = GRU(EMBEDDING_SIZE + code, hidden, shape.decoder_layers)
         self.output = nn.Linear(hidden, shape.words)
         self.label_head = nn.Linear(STYLE_SIZE, shape.labels)
         self.register_buffer("centres", torch.zeros(shape.labels, self.sizes[0]))

@@ -12,11 +12,10 @@ from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.hardware import has_bfloat16, mixed_precision, reporting_gpu_memory
 from emodist.schedules import learning_rate_factor
 from emodist.text.lora import attach_lora, export_lora
-from emodist.text.torch_encoder import SentenceEncoder
+from emodist.text.torch_bert import TorchBert
 from emodist.transfer.build.rows import KEYS
 from emodist.transfer.build.teacher import Teacher
 
-_MAX_TOKENS = 48
 _SIX = len(BASIC_EMOTIONS)
 _SPREAD = 8  # the length of a standardised embedding, which sets how fast the heads learn
 
@@ -30,14 +29,13 @@ _INVARIANCE_WEIGHT = 3.0
 
 @reporting_gpu_memory()
 def train_prior(
-    encoder: SentenceEncoder,
+    encoder: TorchBert,
     rows: pd.DataFrame,
     drawn: np.ndarray,
     teacher: Teacher | None,
     *,
     epochs: int,
     rank: int,
-    frozen_layers: int,
     batch_size: int,
     learning_rate: float,
     seed: int,
@@ -45,16 +43,15 @@ def train_prior(
 ) -> dict[str, np.ndarray]:
     """The LoRA update, and the `weights` and `bias` of a head for each target in `rows`.
 
-    An epoch is of the rows that are `drawn`. A `teacher` fills in the ratings that they lack, and a
-    `projection` of the embedding learns to give its own; the heads then read that. The lowest
-    `frozen_layers` get no update, and so need no backward pass. `encoder` keeps the update.
+    An epoch is of the rows that are `drawn`. A `teacher` fills in the targets that they lack, and a
+    `projection` of the embedding learns to give its own; the heads then read that. `encoder` keeps
+    the update.
     """
     torch.manual_seed(seed)
-    model, device, heads = encoder.model, encoder.model.device, rows.columns.drop(KEYS)
-    texts = rows["text"].iloc[drawn].tolist()
-    ids = model.tokenizer(texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"]
+    model, device, heads = encoder.model, encoder.device, rows.columns.drop(KEYS)
+    ids, lengths = encoder.tokenise(rows["text"].iloc[drawn].tolist())
     sets = _number_sets(rows["variant_of"].to_numpy()[drawn])
-    rng, lengths = np.random.default_rng(seed), np.array([len(x) for x in ids])
+    rng = np.random.default_rng(seed)
     batches = [b for _ in range(epochs) for b in _make_batches(sets, lengths, batch_size, rng)]
     targets, taught = (
         torch.tensor(x[drawn], device=device) for x in _merge_targets(rows[heads], teacher)
@@ -66,20 +63,16 @@ def train_prior(
     invariant = torch.tensor(heads.str.match("six:|intensity"), device=device)
 
     def embed(batch: np.ndarray) -> Tensor:
-        tokens = model.tokenizer.pad({"input_ids": [ids[i] for i in batch]}, return_tensors="pt")
         with mixed_precision(device):
-            return model(dict(tokens.to(device)))["sentence_embedding"].float()
+            return encoder.embed([ids[i] for i in batch])
 
-    # Dropout stays off: a row is seen only a few times, and it is slow on a CPU.
-    model.eval().requires_grad_(False)
-    modules = model[0].auto_model.encoder.named_modules(prefix="encoder")
+    modules = model.encoder.named_modules(prefix="encoder")
     layers = {name: layer for name, layer in modules if isinstance(layer, nn.Linear)}
     if has_bfloat16(device):  # once, or autocast would convert these weights at every step
         nn.ModuleList(layers.values()).bfloat16()
     sample = torch.cat([embed(batch) for batch in batches[:16]])
     centre, scale = sample.mean(0), _SPREAD / sample.var(0).sum().sqrt()
 
-    layers = {name: x for name, x in layers.items() if int(name.split(".")[2]) >= frozen_layers}
     loras = [attach_lora(layer, rank) for layer in layers.values()]
     width = taught.shape[1] or len(centre)
     project = nn.Linear(len(centre), width, bias=False) if teacher else nn.Identity()
@@ -139,9 +132,9 @@ def _merge_targets(labels: pd.DataFrame, teacher: Teacher | None) -> tuple[np.nd
     targets = labels.to_numpy(np.float32, copy=True)
     if not teacher:
         return targets, np.empty((len(targets), 0), np.float32)
-    # Of people's labels a student sees more than its teacher did.
-    lacking = np.isnan(targets[teacher.rows]) & labels.columns.str.match("six:|rated:|intensity")
-    targets[teacher.rows] = np.where(lacking, teacher.outputs, targets[teacher.rows])
+    known, logits = targets[teacher.rows], torch.from_numpy(teacher.logits)
+    outputs = torch.hstack([logits[:, :_SIX].softmax(1), logits[:, _SIX:].sigmoid()])
+    targets[teacher.rows] = np.where(np.isnan(known), outputs.numpy(), known)
     embeddings = np.full((len(targets), teacher.embeddings.shape[1]), np.nan, np.float32)
     embeddings[teacher.rows] = teacher.embeddings
     return targets, embeddings
@@ -158,5 +151,5 @@ def _label_loss(logits: Tensor, targets: Tensor, head_weights: Tensor) -> Tensor
 
 def _spread_within_sets(logits: Tensor, sets: np.ndarray) -> Tensor:
     """Counterfactual logit pairing (Garg et al. 2019): the squared distances to each set's mean."""
-    same = logits.new_tensor(sets[:, None] == sets)
+    same = torch.as_tensor(sets[:, None] == sets, device=logits.device).float()
     return (logits - same @ logits / same.sum(1, keepdim=True)).square().mean(1).sum()

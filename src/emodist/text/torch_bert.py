@@ -1,0 +1,78 @@
+"""A prior's encoder in torch: for a GPU, and for training."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import BertConfig, BertModel
+from transformers.utils import logging
+
+from emodist.batches import batch_by_size
+from emodist.hardware import TOKENS_AT_ONCE, map_batches, pick_device, reporting_gpu_memory
+from emodist.text.bert import Arrays, Bert, BertEncoder, TokenIds
+from emodist.text.record import Record
+
+
+class TorchBert(BertEncoder):
+    """On a GPU it runs in half precision, unless it is to be `exact`."""
+
+    def __init__(
+        self, record: Record, prior: Arrays, device: str = "auto", *, exact: bool = False
+    ) -> None:
+        self.device = pick_device(device)
+        super().__init__(record, prior)
+        # Not bfloat16: the embeddings are so alike that its 8 bits would blur their differences.
+        precision = torch.float16 if self.device.type == "cuda" and not exact else torch.float32
+        with reporting_gpu_memory():
+            self.model.to(self.device, precision)
+
+    def _load(self, folder: Path, prior: Arrays) -> None:
+        logging.disable_progress_bar()
+        weights, config, self.record = Bert.read(folder, self.record, prior)
+        self.model = BertModel.from_pretrained(
+            None,
+            config=BertConfig(**config),
+            state_dict={name: torch.from_numpy(x) for name, x in weights.items()},
+            add_pooling_layer=False,
+            attn_implementation="sdpa",
+        ).requires_grad_(False)
+
+    def embed(self, ids: list[TokenIds]) -> Tensor:
+        lengths = np.array([len(x) for x in ids])
+        is_token = np.arange(lengths.max()) < lengths[:, None]
+        padded = np.zeros(is_token.shape, np.int64)
+        padded[is_token] = np.fromiter(chain.from_iterable(ids), np.int64)
+        mask = torch.as_tensor(is_token, device=self.device)
+        states = self.model.embeddings(torch.as_tensor(padded, device=self.device))
+        for number, layer in enumerate(self.model.encoder.layer):
+            if number == self.record.config.merge_after:
+                states, mask = _merge_pairs(states, mask)
+            states = layer(states, mask[:, None, None])
+        pooled = _average(states.float(), mask)
+        return functional.normalize(pooled) if self.record.config.unit else pooled
+
+    def _encode_batches(
+        self, chunks: list[TokenIds], sizes: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        @torch.inference_mode()
+        def run(batch: np.ndarray) -> np.ndarray:
+            return self.embed([chunks[i] for i in batch]).cpu().numpy()
+
+        with reporting_gpu_memory():
+            yield from map_batches(run, batch_by_size(sizes, TOKENS_AT_ONCE[self.device.type]))
+
+
+def _merge_pairs(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """Each two neighbouring tokens become their mean. An odd one at the end stays as it is."""
+    odd = mask.shape[1] % 2
+    pairs = functional.pad(states, (0, 0, 0, odd)).unflatten(1, (-1, 2))
+    mask = functional.pad(mask, (0, odd)).unflatten(1, (-1, 2))
+    return _average(pairs, mask), mask.any(-1)
+
+
+def _average(states: Tensor, mask: Tensor) -> Tensor:
+    return (states * mask[..., None]).sum(-2) / mask.sum(-1, keepdim=True).clamp(min=1)
