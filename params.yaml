@@ -1,4 +1,4 @@
-# Every setting of the pipeline. Letters in brackets are the paper's; docs/settings.md has the ranges.
+# Every setting of the pipeline. Letters in brackets are the paper's; docs/reference/settings.md has the ranges.
 
 corpora: [sample, semeval]  # what `dvc repro` runs on; any other is the file corpora/NAME.*
 reading: {}  # for such a file, any options that it needs: NAME: {text: Q1, floor: 1, missing: [99]}

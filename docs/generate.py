@@ -46,8 +46,8 @@ def generated() -> dict[Path, str]:
         return f"{start}\n{format_markdown(table)}\n{end}"
 
     return {
-        **{page: _TABLE.sub(fill, page.read_text("utf-8")) for page in DOCS.glob("*.md")},
-        DOCS / "label_curve.svg": plot_label_curve(results.label_curve, "kl", (7, 3.6)),
+        **{page: _TABLE.sub(fill, page.read_text("utf-8")) for page in DOCS.rglob("*.md")},
+        DOCS / "studies/label_curve.svg": plot_label_curve(results.label_curve, "kl", (7, 3.6)),
     }
 
 

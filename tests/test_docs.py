@@ -51,13 +51,13 @@ def test_every_row_far_from_the_papers_has_its_reason():
     far = {
         x for x, theirs in PUBLISHED.items() if abs(ours[x] - theirs[METRICS.index("kl")]) > 0.03
     }
-    assert set(re.findall(r"^\| `(\w+)`", page("docs/findings.md"), re.M)) == far
+    assert set(re.findall(r"^\| `(\w+)`", page("docs/studies/findings.md"), re.M)) == far
 
 
 def test_every_setting_is_documented():
     for section, field in Params.model_fields.items():
         for name in getattr(field.annotation, "model_fields", [""]):
-            assert f"| `{section}.{name}".rstrip(".") in page("docs/settings.md")
+            assert f"| `{section}.{name}".rstrip(".") in page("docs/reference/settings.md")
     for model in PUBLIC:
         parameters = " ".join(re.findall(r"^    (\w[\w, ]*) : ", model.__doc__, re.M))
         assert set(model().get_params()) <= set(re.findall(r"\w+", parameters))
@@ -72,7 +72,7 @@ def test_every_option_is_documented(command, capsys):
         main([*command.split(), "--help"])
     options = set(re.findall(r"--[a-z]+", capsys.readouterr().out)) - {"--help", "--output"}
     assert options
-    assert options <= set(re.findall(r"--[a-z]+", page("docs/commands.md")))
+    assert options <= set(re.findall(r"--[a-z]+", page("docs/reference/commands.md")))
 
 
 @pytest.mark.network
@@ -86,7 +86,7 @@ def test_a_docstrings_example_runs(documented, tmp_path, monkeypatch):
 
 
 def test_links_lead_somewhere():
-    for file in [ROOT / "README.md", ROOT / "stages/README.md", *ROOT.glob("docs/*.md")]:
+    for file in [ROOT / "README.md", ROOT / "stages/README.md", *ROOT.glob("docs/**/*.md")]:
         for target, anchor in re.findall(
             r"\]\((?!http)([^)#]+)#?([^)]*)\)", file.read_text("utf-8")
         ):

@@ -144,7 +144,7 @@ def test_a_changed_setting_reruns_its_stage_and_what_follows(project):
 
 
 def test_a_new_method_is_a_file_and_a_line(project):
-    page = (ROOT / "docs/pipeline.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/pipeline.md").read_text("utf-8")
     (project.root / "src/emodist/baselines/ridge.py").write_text(
         re.findall(r"```python\n(.*?)```", page, re.S)[0]
     )

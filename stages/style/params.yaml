@@ -1,4 +1,4 @@
-# The style study: `dvc repro stages/style/dvc.yaml`. docs/style.md describes the models' settings.
+# The style study: `dvc repro stages/style/dvc.yaml`. docs/how-to/style.md describes the models' settings.
 
 urls:  # where each corpus is downloaded from, unless the folder in EMODIST_DATA has it
   yelp_shen: https://raw.githubusercontent.com/shentianxiao/language-style-transfer/f078a9d342705ea62b04dd3ac5926d3467c2ac63/data/yelp

@@ -33,7 +33,7 @@ from emodist.transfer.model import EmotionModel
 
 @dataclass(frozen=True)
 class Comparison:
-    """The table, and all that a report says about it. docs/compare.md has the table's columns."""
+    """The table, and all that a report says about it. See docs/how-to/compare.md."""
 
     table: pd.DataFrame
     labels: list[str]
@@ -82,7 +82,7 @@ def compare(
     """Estimate each group's mean for each label, and the differences, with valid 95% intervals.
 
     The model's mean is corrected by its errors on a random sample of rated texts (cross-fitted
-    PPI++). docs/compare.md has the method and its coverage.
+    PPI++). docs/how-to/compare.md has the method and its coverage.
 
     Parameters
     ----------

@@ -34,7 +34,7 @@ _TEXTS_AT_ONCE, _TOKENS_AT_ONCE = 1 << 14, 1 << 12
 
 
 class EDLCNN(DistributionEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """A text CNN over frozen word vectors. docs/settings.md explains each setting."""
+    """A text CNN over frozen word vectors. docs/reference/settings.md explains each setting."""
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ NONE = "none"  # for a header, a separator, quotes or a rater that the file does
 class Layout:
     """Each part is the option of that name, and None is a part that is still open.
 
-    docs/files.md says what each means.
+    docs/reference/files.md says what each means.
     """
 
     encoding: str | None = None

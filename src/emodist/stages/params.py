@@ -148,7 +148,7 @@ class Paper(Section):
 
 
 class Params(Section):
-    """Of the main pipeline and the paper's. docs/settings.md says what each means."""
+    """Of the main pipeline and the paper's. docs/reference/settings.md says what each means."""
 
     corpora: Annotated[list[CorpusName], _distinct(CorpusName)]
     reading: dict[Text, Reading]

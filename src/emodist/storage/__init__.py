@@ -1,4 +1,4 @@
-"""A model's folder: `model.json`, and the safetensors file that it names. See docs/models.md."""
+"""A model's folder: `model.json`, and the safetensors file it names (docs/reference/models.md)."""
 
 import hashlib
 import json
@@ -41,7 +41,7 @@ class Storable:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the fitted model to a folder, for `emodist.load`.
 
-        docs/models.md says what each kind of model keeps there, and whether your texts are in it.
+        docs/reference/models.md says what each model keeps there, and if your texts are in it.
 
         Parameters
         ----------

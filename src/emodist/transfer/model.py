@@ -60,7 +60,7 @@ class EmotionModel(Estimator, Storable):
     The encoder's LoRA update and its emotion heads are the *prior*. `fit` trains a softmax
     regression on the embedding, which starts from the prior's guesses and tunes itself by
     cross-validation, and a linear regression for each label's score. With one label, or a `floor`
-    below 0, there are scores and no mix. docs/transfer.md has the method and its accuracy.
+    below 0, there are scores and no mix. docs/reference/transfer.md has the method and accuracy.
 
     Parameters
     ----------

@@ -47,7 +47,7 @@ class StyleModel(Rewriter):
 
     An `EmotionModel`, the *reader*, gives a text's style. A T5 with a LoRA update, the *writer*,
     fills in the masked words, and a language model, the *proofreader*, reranks its candidates.
-    docs/style.md has the method.
+    docs/how-to/style.md has the method.
 
     Parameters
     ----------
