@@ -73,3 +73,14 @@ stages:
       - data/prior/teacher.npz
     outs:
       - data/prior/fast.safetensors
+
+  ship:
+    foreach: [small, large, multilingual, fast]
+    do:
+      wdir: ../..
+      cmd: python -m emodist.stages.prior ship ${item}
+      deps:
+        - data/sources/stages/prior/ship
+        - data/prior/${item}.safetensors
+      outs:
+        - data/prior/shipped/${item}.safetensors

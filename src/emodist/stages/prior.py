@@ -11,12 +11,13 @@ from emodist.settings import Flag, LearningRate, PositiveCount, Seed
 from emodist.stages.artifacts import Artifacts
 from emodist.stages.params import Section, Text, parse_yaml, run_stage
 from emodist.text.encoding import load_tokenizer
+from emodist.text.language import COMMON_LANGUAGES
 from emodist.text.record import EncoderConfig, Record
 from emodist.text.static import count_tokens, hash_vocabulary, list_vocabulary
 from emodist.text.torch_bert import TorchBert
 from emodist.transfer.build import static_embeddings, training
 from emodist.transfer.build.calibration import calibrate
-from emodist.transfer.build.corpora import read_corpora
+from emodist.transfer.build.corpora import CREDITS, read_corpora
 from emodist.transfer.build.ratings import look_up_ratings
 from emodist.transfer.build.rows import KEYS, TRANSLATED, assemble_rows, draw_rows
 from emodist.transfer.build.teacher import Teacher
@@ -104,8 +105,16 @@ def train_fast(params: PriorParams) -> None:
     _save_prior("fast", Prior(arrays, dict(params.tokenizer) | metadata))
 
 
+def ship(params: PriorParams, name: str) -> None:
+    """A stage of its own, so that a change to what a prior says of itself needs no training."""
+    prior = _load_prior(name)
+    languages = sorted(COMMON_LANGUAGES) if name == "multilingual" else ["en"]
+    metadata = prior.metadata | {"name": name, "languages": languages, "credits": CREDITS}
+    _save_prior(f"shipped/{name}", Prior(prior.arrays, metadata))
+
+
 def _train(name: str, preset: Preset, teacher: Teacher | None, seed: int) -> None:
-    rows, reading = _DATA.load_table("rows"), dict(preset.reading, prompt="")
+    rows, reading = _DATA.load_table("rows"), preset.reading.model_dump() | {"prompt": ""}
     record = Record(preset.encoder, preset.revision, config=EncoderConfig(**reading))
     encoder, drawn = TorchBert(record, {}, exact=True), draw_rows(rows, preset.rows)
     settings = preset.model_dump(exclude={"encoder", "revision", "reading", "rows"})
@@ -140,6 +149,7 @@ if __name__ == "__main__":
         teach,
         train_student,
         train_fast,
+        ship,
         schema=PriorParams,
         path="stages/prior/params.yaml",
     )
