@@ -168,7 +168,8 @@ def run_traced(command, patch):
 
     for module in [x for name, x in sys.modules.items() if name.startswith("emodist.")]:
         for cached in vars(module).values():  # or a stage would not call what an earlier one did
-            getattr(cached, "cache_clear", lambda: None)()
+            if hasattr(type(cached), "cache_clear"):
+                cached.cache_clear()
     _, _, *arguments = shlex.split(command)
     with patch.context() as inner:
         inner.setattr(params, "read_params", read_and_start)

@@ -114,7 +114,8 @@ def ship(params: PriorParams, name: str) -> None:
 
 
 def _train(name: str, preset: Preset, teacher: Teacher | None, seed: int) -> None:
-    rows, reading = _DATA.load_table("rows"), preset.reading.model_dump() | {"prompt": ""}
+    rows, reading = _DATA.load_table("rows"), preset.reading.model_dump()
+    reading["prompt"] = ""
     record = Record(preset.encoder, preset.revision, config=EncoderConfig(**reading))
     encoder, drawn = TorchBert(record, {}, exact=True), draw_rows(rows, preset.rows)
     settings = preset.model_dump(exclude={"encoder", "revision", "reading", "rows"})
@@ -124,7 +125,7 @@ def _train(name: str, preset: Preset, teacher: Teacher | None, seed: int) -> Non
         )
     sample = draw_rows(rows, dict.fromkeys(preset.rows, _CALIBRATION_ROWS))
     arrays |= calibrate(encoder, rows["text"][sample].tolist())
-    metadata = {"encoder": preset.encoder, "revision": preset.revision, "reading": reading}
+    metadata = preset.model_dump(include={"encoder", "revision"}) | {"reading": reading}
     metadata |= {"fingerprint": encoder.record.fingerprint, "heads": [*rows.columns.drop(KEYS)]}
     _save_prior(name, Prior(arrays, metadata))
 
