@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from emodist.stages.params import parse_yaml
-from emodist.transfer.build import corpora
+from benchmarks import corpora
+from emodist.corpus.emotions import FAMILIES
 
 EMODIST = [sys.executable, "-m", "emodist"]
 
@@ -23,11 +23,10 @@ class Cost(NamedTuple):
 
 
 def comments() -> pd.DataFrame:
-    """GoEmotions' distinct training comments that have an emotion, and six scores for each."""
-    urls = parse_yaml((Path(__file__).parents[1] / "stages/prior/params.yaml").read_bytes())["urls"]
-    rows = corpora.read_corpora(urls).query("corpus == 'goemotions'").drop_duplicates("text")
-    scores = rows.filter(like="six:").rename(columns=lambda x: x.removeprefix("six:"))
-    return scores.assign(text=rows["text"])[scores.any(axis=1)].reset_index(drop=True)
+    """GoEmotions' distinct training comments that have an emotion, and a score for each family."""
+    ticks = corpora.read_ratings("goemotions-train")
+    scores = pd.DataFrame({x: ticks.filter(FAMILIES[x].split()).max(axis=1) for x in FAMILIES})
+    return scores[scores.any(axis=1)].reset_index(names="text")
 
 
 def cost_of(*command: object, folder: Path | None = None) -> Cost:

@@ -98,7 +98,8 @@ def test_an_edit_of_model_json_is_one_message(name, open_saved, tmp_path):
         lambda x: x.update(format_version=1 + x["format_version"] % 2),
     ]
     if "-1" not in name or name.startswith("style-"):  # these can tell which labels they had
-        changes += [lambda x: x["labels"].reverse(), lambda x: x.update(labels=["a", "b"])]
+        changes.append(lambda x: x.update(labels=["a", "b"]))
+        changes += [lambda x: x["labels"].reverse()] * ("valence" not in name)  # it has one label
     if "-1" not in name:
         changes.append(lambda x: x["settings"].update(random_state=5))
     for change in changes:

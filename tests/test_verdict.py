@@ -174,7 +174,7 @@ def test_fit_and_evaluate_give_one_verdict(run, monkeypatch, method):
     _, low, high = (f"{-float(x):+.3f}".replace("-", "\u2212") for x in figures)
     assert re.search(rf"^mean .*{re.escape(f'({high} to {low})')}", out, re.M)
     assert "24 texts (19, with near-duplicates as one)" in fit
-    assert "no emotion has no mix: 1 of 25" in err
+    assert "as without emotion: 1 of 25" in err
 
 
 def test_random_ratings_of_retweets_do_not_beat_the_mean(run):

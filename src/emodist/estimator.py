@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import wraps
 from itertools import compress
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,7 @@ from emodist.corpus.arguments import (
     find_written,
     read_rated_texts,
 )
-from emodist.corpus.predictions import make_records, tabulate_predictions
+from emodist.corpus.predictions import Details, PredictionSchema
 from emodist.corpus.scale import require_variation
 from emodist.corpus.scores import as_distributions, as_scores, require_mix
 from emodist.errors import InputError
@@ -34,14 +34,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-
-class Details(NamedTuple):
-    """A row for each text. One that is blank, or not in the encoder's language, has a mix of 0."""
-
-    mix: np.ndarray  # (texts, labels)
-    intensity: np.ndarray  # from 0, no emotion, to 1
-    uncertainty: np.ndarray  # the KL divergence to expect between people's ratings and the mix
 
 
 def accept_x_and_y(method: Callable[P, T]) -> Callable[P, T]:
@@ -57,7 +49,7 @@ def accept_x_and_y(method: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
-class Estimator(TransformerMixin, BaseEstimator, ABC):
+class Estimator(PredictionSchema, TransformerMixin, BaseEstimator, ABC):
     """Texts in, a distribution over `labels_` out. Blank texts are neither learned nor guessed."""
 
     # scikit-learn takes every parameter but X and y for metadata, unless it is told otherwise.
@@ -65,23 +57,7 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
     __metadata_request__score: ClassVar = {"texts": UNUSED, "scores": UNUSED}
     __metadata_request__predict: ClassVar = {"texts": UNUSED}
 
-    labels_: list[str]
     _learns_scores: ClassVar = False  # or else it needs two labels or more, to learn their mix
-
-    @property
-    def has_mix_(self) -> bool:
-        """False for a model of one score, or of a scale that starts below 0."""
-        return True
-
-    @property
-    def has_scores_(self) -> bool:
-        """Whether it predicts each label's rating, on the scale of those that it learned from."""
-        return False
-
-    @property
-    def neutral_below(self) -> float:
-        """The intensity below which a text's `dominant` is `none`."""
-        return 0
 
     @accept_x_and_y
     def fit(
@@ -234,18 +210,6 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         records["mix"], records["intensity"], records["uncertainty"] = self.predict_details(texts)
         records["scored"], records["language"] = records["mix"].any(axis=1), detect_languages(texts)
         return records
-
-    def make_records(self, count: int) -> np.ndarray:
-        """As `predict_records` gives for texts that have no prediction."""
-        labels = len(self.labels_)
-        return make_records(count, labels * self.has_mix_, labels * self.has_scores_)
-
-    def tabulate(self, records: np.ndarray, index: "pd.Index | None" = None) -> "pd.DataFrame":
-        return tabulate_predictions(self.labels_, records, index, self.neutral_below)
-
-    def name_columns(self) -> list[str]:
-        """Those of `predict_frame`."""
-        return list(self.tabulate(self.make_records(0)).columns)
 
     @accept_x_and_y
     def predict_frame(self, texts: Texts) -> "pd.DataFrame":

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emodist.storage import Storable, read_model, reporting_damage
+from emodist.storage import SavedModel, Storable, read_model, reporting_damage
 
 if TYPE_CHECKING:
     from emodist.estimator import Estimator
@@ -32,7 +32,10 @@ def load(folder: str | os.PathLike[str], **changes: Any) -> "Estimator":
     >>> load("model", device="cpu").labels_
     ['anger', 'disgust', 'fear', 'joy', 'sadness', 'surprise']
     """
-    saved = read_model(Path(folder))
+    return restore_model(read_model(Path(folder)), **changes)
+
+
+def restore_model(saved: SavedModel, **changes: Any) -> "Estimator":
     with reporting_damage(saved.folder):
         kind: Any = _import_class(saved.metadata["method"])
     return kind.from_saved(saved, **changes)

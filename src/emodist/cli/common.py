@@ -22,6 +22,7 @@ from emodist.storage import read_metadata
 if TYPE_CHECKING:
     from emodist.scoring.inputs import Input
     from emodist.scoring.scorer import Scorer
+    from emodist.scoring.survey import Survey
     from emodist.transfer.backbone import Backbone
 
 
@@ -71,13 +72,15 @@ def check_model_options(options: Namespace) -> None:
         raise InputError("A --model has its own labels. --labels is for scoring without one.")
 
 
-def open_scorer(options: Namespace, inputs: "list[Input]") -> "Scorer":
+def open_scorer(options: Namespace, inputs: "list[Input]", survey: "Survey") -> "Scorer":
     """The `--model`, or else a prior that reads the inputs. What it could not score is refused."""
     from emodist.scoring.scorer import Scorer, open_model
-    from emodist.scoring.stream import check_inputs
 
     scorer, given = Scorer(open_model(options.model, get_model_settings(options))), options.encoder
-    settle_encoder(options, sample := check_inputs(inputs, scorer))
+    survey.finish(inputs)
+    parts = (part.get_texts(text) for source, text in inputs for part in source.read_parts())
+    scorer.check(survey.longest, parts)
+    settle_encoder(options, sample := survey.sample)
     if options.encoder != given:
         scorer = Scorer(open_model(None, get_model_settings(options)))
     scorer.require_readable(sample, len(sample) == sum(source.count for source, _ in inputs))

@@ -16,11 +16,12 @@ from emodist.corpus.output import FORMATS, require_writable, write_parts
 from emodist.corpus.tables import describe_left_out
 from emodist.errors import InputError
 from emodist.scoring.inputs import Input, open_inputs
+from emodist.scoring.survey import Survey
 from emodist.text.language import ForeignTextCounter
 from emodist.text.occlusion import Explanation, explain_passages, find_passages, tabulate_effects
 
 if TYPE_CHECKING:
-    from emodist.estimator import Estimator
+    from emodist.scoring.scorer import Model
 
 MAX_WORDS_SHOWN = 20_000  # on a page: nobody reads more, and a browser slows
 _PAGES = ".html", ".htm"
@@ -40,11 +41,12 @@ def run(options: Namespace) -> None:
     check_model_options(options)
     if Path(options.file).is_dir():
         raise InputError(f"{options.file} is a folder. Explain one of its files at a time.")
-    (given,), notes = open_inputs(options.file, get_layout(options), mirror=False)
+    survey = Survey(lambda _: None)
+    (given,), notes = open_inputs(options.file, get_layout(options), False, survey.watch)
     name, count, left_out = given.source.name, given.source.count, given.source.left_out
     say(*notes, f"{name}: {count:,} rows, text from {given.text!r}.{describe_left_out(left_out)}")
 
-    model = open_scorer(options, [given]).model
+    model = open_scorer(options, [given], survey).model
     foreign = ForeignTextCounter()
     if options.output and options.output.suffix.lower() in _PAGES:
         _write_page(model, _read_parts(given, model, foreign), given, options.output)
@@ -57,7 +59,7 @@ def run(options: Namespace) -> None:
     foreign.warn()
 
 
-def _read_parts(given: Input, model: "Estimator", foreign: ForeignTextCounter) -> Iterator[_Part]:
+def _read_parts(given: Input, model: "Model", foreign: ForeignTextCounter) -> Iterator[_Part]:
     first, backbone = 0, getattr(model, "backbone_", None)
     for part in given.source.read_parts(_ROWS_AT_ONCE):
         texts = part.get_texts(given.text)
@@ -75,7 +77,7 @@ def _show_progress(parts: Iterable[_Part], count: int) -> Iterator[_Part]:
 
 
 def _find_words_alone(
-    model: "Estimator", texts: list[str], readable: np.ndarray
+    model: "Model", texts: list[str], readable: np.ndarray
 ) -> Iterator[Explanation]:
     """With no effects, and so at no cost: enough to know what a file must hold."""
     for row, passage in find_passages(texts, readable):
@@ -84,7 +86,7 @@ def _find_words_alone(
 
 
 def _tabulate(
-    model: "Estimator",
+    model: "Model",
     part: _Part,
     explain: Callable[[list[str], np.ndarray], Iterator[Explanation]],
 ) -> pd.DataFrame:
@@ -93,7 +95,7 @@ def _tabulate(
     return table.assign(row=part.first + rows, file_row=np.array(part.file_rows)[rows])
 
 
-def _write_page(model: "Estimator", parts: Iterable[_Part], given: Input, target: Path) -> None:
+def _write_page(model: "Model", parts: Iterable[_Part], given: Input, target: Path) -> None:
     from emodist.report.explanation import render_explanation
     from emodist.report.layout import write_page
 

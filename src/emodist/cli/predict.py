@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 from contextlib import ExitStack
+from pathlib import Path
 
 from emodist.cli.common import (
     announce_renamed_columns,
@@ -21,42 +22,59 @@ from emodist.scoring.inputs import (
     open_inputs,
     require_same_columns,
 )
+from emodist.scoring.stream import Output, score_inputs
+from emodist.scoring.survey import Survey
+from emodist.scoring.workers import (
+    DaskWorkers,
+    LocalWorkers,
+    ModelBundle,
+    ProcessWorkers,
+    Workers,
+    count_processes,
+)
+from emodist.scoring.workspace import CheckpointedWorkers, open_workspace
 
 
 def run(options: Namespace) -> None:
     mirror = check_output(options.file, options.output)
     check_model_options(options)
-    inputs, notes = open_inputs(options.file, get_layout(options), mirror)
+
+    def find_output(file: str) -> Path | None:
+        return name_mirror(file, options.file) if mirror else options.output
+
+    survey = Survey(find_output, options.raw)
+    inputs, notes = open_inputs(options.file, get_layout(options), mirror, survey.watch)
     say(*notes, _summarise(options.file, inputs))
     if not mirror:
         require_same_columns(inputs)
-
-    from emodist.scoring import stream
-    from emodist.scoring.workers import DaskWorkers, LocalWorkers, ModelBundle, Workers
-    from emodist.scoring.workspace import CheckpointedWorkers, open_workspace
-
-    scorer = open_scorer(options, inputs)
+    scorer = open_scorer(options, inputs, survey)
     columns = {name for source, _ in inputs for name in source.columns}
     announce_renamed_columns(columns, scorer.model.name_columns())
-    outputs: stream.Outputs = {None: inputs}
 
     with ExitStack() as stack:
         workers: Workers = LocalWorkers(scorer)
-        if options.scheduler or options.output:
-            bundle = ModelBundle.pack(options.model, get_model_settings(options))
+        bundle = ModelBundle.pack(options.model, get_model_settings(options))
         if options.scheduler:
             client = stack.enter_context(connect_to_cluster(options.scheduler))
             workers = DaskWorkers(client, bundle)
+        elif (count := count_processes(scorer, sum(x.source.count for x in inputs))) > 1:
+            workers = stack.enter_context(ProcessWorkers(count, bundle))
+        target = None
         if options.output:
             output = options.output.resolve() if mirror else options.output  # it may be "."
             space = stack.enter_context(open_workspace(output))
             if space.has_scores:
                 say(f"Going on from the scores that an earlier run left in {space.folder}.")
-            workers, outputs = CheckpointedWorkers(workers, space.folder, bundle.fingerprint()), {}
+            workers = CheckpointedWorkers(workers, space.folder, bundle.fingerprint())
+            target = space.draft
+        if target and mirror:
+            by_name: dict[Path, list[Input]] = {}
             for each in inputs:
-                below = name_mirror(each.source.name, options.file) if mirror else ""
-                outputs.setdefault(space.draft / below, []).append(each)
-        stream.score_inputs(outputs, scorer, workers, options.raw)
+                by_name.setdefault(name_mirror(each.source.name, options.file), []).append(each)
+            outputs = [Output(target / x, survey.outlines[x], by_name[x]) for x in by_name]
+        else:
+            outputs = [Output(target, survey.outlines[options.output], inputs)]
+        score_inputs(outputs, scorer, workers)
 
 
 def _summarise(path: str, inputs: list[Input]) -> str:

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -12,9 +12,11 @@ from typing import Any
 from emodist.batches import batch_in_order
 from emodist.corpus.cells import count_words, has_digit, is_mostly, is_number, mask_digits
 from emodist.corpus.emotions import is_emotion
+from emodist.corpus.grid import stream_from_grid
 from emodist.corpus.header import count_known_names
 from emodist.corpus.layout import NONE, Layout
-from emodist.errors import AmbiguityError
+from emodist.corpus.tables import FORMULA, TableStream, Watcher
+from emodist.errors import AmbiguityError, InputError
 
 SEPARATORS = {"tab": "\t", ";": ";", ",": ",", "|": "|", NONE: "\x1f"}
 _SAMPLED_LINES, _SAMPLED_ROWS = 10_000, 200
@@ -24,7 +26,7 @@ Dialect = dict[str, Any]  # the arguments of `csv.reader`
 csv.field_size_limit(1 << 30)
 
 
-class _StrayQuotesError(csv.Error):
+class _QuotingError(Exception):
     pass
 
 
@@ -53,38 +55,53 @@ def find_separator(lines: Iterable[str], layout: Layout, may_be_lines: bool) -> 
     return NONE if may_be_lines or (spaced and not one_word_each) else name
 
 
-def make_row_reader(
-    lines: Iterable[str], name: str, layout: Layout
-) -> tuple[Callable[[], Iterator[list[str]]], Layout, list[str]]:
-    """Every row, blank ones too, under the first quoting that holds to the end; and any notes."""
+def open_delimited(name: str, lines: Iterable[str], layout: Layout, watch: Watcher) -> TableStream:
+    """Under the first quoting that holds to the end."""
     top, faults = next(batch_in_order(lines, _SAMPLED_LINES, len)), []
     dialects = _list_dialects(layout.separator or NONE, layout.quotes)
     for dialect in sorted(dialects, key=partial(_score_dialect, top), reverse=True):
-        rows, read, last_line = partial(csv.reader, lines, strict=True, **dialect), 0, 0
+        quoted = replace(layout, quotes=NONE) if "quoting" in dialect else layout
         notes: list[str] = []
+        grid = partial(_read_rows, name, lines, layout, dialect, notes)
         try:
-            for row in (reader := rows()):
-                spans_lines, last_line = reader.line_num > last_line + 1, reader.line_num
-                if spans_lines and not layout.quotes and _swallows_rows(row, dialect["delimiter"]):
-                    raise _StrayQuotesError
-                read += 1
-                if spans_lines and layout.separator == NONE and not (layout.quotes or notes):
+            try:
+                table = stream_from_grid(name, grid, quoted, watch=watch)
+            except InputError:
+                deque(grid(), 0)  # the cause may be a fault in the quoting, further on
+                raise
+        except _QuotingError as error:
+            faults.append(str(error))
+        else:
+            return replace(table, notes=table.notes + notes)
+    raise AmbiguityError(faults[0])
+
+
+def _read_rows(
+    name: str, lines: Iterable[str], layout: Layout, dialect: Dialect, notes: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    """Every row, blank ones too, and without the apostrophe that guards a formula."""
+    reader, number, last_line = csv.reader(lines, strict=True, **dialect), 0, 0
+    try:
+        for number, row in enumerate(reader, 1):
+            spans_lines, last_line = reader.line_num > last_line + 1, reader.line_num
+            if spans_lines and not layout.quotes:
+                if _swallows_rows(row, dialect["delimiter"]):
+                    raise _QuotingError(
+                        f"{name}, row {number}: the lines between two quotation marks look like "
+                        "rows of their own. If they are, give --quotes none. If they are one text, "
+                        "--quotes double."
+                    )
+                if layout.separator == NONE and not notes:
                     notes.append(  # with one column, nothing shows whether the quotes are stray
-                        f"{name}: row {read} is one text of several lines, between quotation "
+                        f"{name}: row {number} is one text of several lines, between quotation "
                         "marks. If each line is a text of its own, give --quotes none."
                     )
-            return rows, replace(layout, quotes=NONE) if "quoting" in dialect else layout, notes
-        except _StrayQuotesError:
-            faults.append(
-                f"{name}, row {read + 1}: the lines between two quotation marks look like rows of "
-                "their own. If they are, give --quotes none. If they are one text, --quotes double."
-            )
-        except csv.Error as error:
-            faults.append(
-                f"{name}, row {read + 1}: a quotation mark is out of place ({error}). "
-                "If this file's quotation marks are all part of its texts, give --quotes none."
-            )
-    raise AmbiguityError(faults[0])
+            yield number, [x[1:] if x[:1] == "'" and FORMULA.match(x) else x for x in row]
+    except csv.Error as error:
+        raise _QuotingError(
+            f"{name}, row {number + 1}: a quotation mark is out of place ({error}). "
+            "If this file's quotation marks are all part of its texts, give --quotes none."
+        ) from error
 
 
 def _list_dialects(separator: str, quotes: str | None) -> list[Dialect]:

@@ -3,15 +3,25 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import dropwhile, islice, zip_longest
+from itertools import islice, tee, zip_longest
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from emodist.batches import batch_in_order
 from emodist.corpus.header import Header, Rows, find_header
 from emodist.corpus.layout import NONE, Layout
-from emodist.corpus.tables import HEADER, NoRowsError, TableStream, as_string, quote_names
+from emodist.corpus.tables import (
+    HEADER,
+    PART_ROWS,
+    NoRowsError,
+    Table,
+    TableStream,
+    Watcher,
+    as_string,
+    quote_names,
+)
 from emodist.errors import InputError
 
 _SAMPLED_ROWS = 100
@@ -20,42 +30,67 @@ Row = list[Any]
 Grid = Callable[[], Iterable[tuple[int, Row]]]  # each row with its number in the file
 
 
-def stream_from_grid(name: str, grid: Grid, layout: Layout, ragged: bool = False) -> TableStream:
+def stream_from_grid(
+    name: str, grid: Grid, layout: Layout, ragged: bool = False, watch: Watcher = None
+) -> TableStream:
     """In a `ragged` grid a row may be longer than the header, and not for a stray separator."""
-    one_column = all(len(row) <= 1 for _, row in grid())  # "" is then a row with an empty text
-
-    def rows_after(last: int) -> Iterator[tuple[int, Row]]:
-        rows = dropwhile(lambda x: x[0] <= last, grid())
-        return ((n, row) for n, row in rows if (one_column and row) or any(map(_is_filled, row)))
-
     sampled = _SAMPLED_ROWS + (layout.header if isinstance(layout.header, int) else 0)
-    filled = (x for x in rows_after(0) if _find_filled(x[1]))
-    if not (raw_top := dict(islice(filled, sampled))):
+    start, whole = tee(grid())
+    if not (raw_top := dict(islice((x for x in start if _has_filled(x[1])), sampled))):
         raise NoRowsError(f"{name} is empty.")
+    del start  # or every row would be kept for it
     top = {n: [as_string(cell) for cell in row] for n, row in raw_top.items()}
     header = find_header(name, top, layout)
     last, titles = max(header.rows, default=0), header.names
     repeats = [raw_top[n] for n in header.rows if len(top[n]) > 1]  # in files joined end to end
     named = {i for i, title in enumerate(titles) if title.strip()}
 
-    count, used, width, strays = 0, set(named), len(titles), Counter[frozenset[int]]()
+    used, width, strays = set(named), len(titles), Counter[frozenset[int]]()
     left_out = Counter({"above the header": sum(n < min(header.rows or [0]) for n in top)})
     left_out[HEADER] = len(header.rows)
-    for n, row in rows_after(last):
-        if row in repeats:
-            left_out["repeating the header"] += 1
-        elif len(row) <= len(named) == len(titles):
-            count += 1
-        elif titles and named.isdisjoint(cells := _find_filled(row)) and cells:
-            strays[frozenset(cells)] += 1
-        else:
-            count += 1
-            used |= _find_filled(row) if titles else set(range(len(row)))
-            if titles and max(used) >= width and not ragged:
-                raise InputError(
-                    f"{name}, row {n} has {len(row)} cells and the header has {width}. "
-                    "A text with the separator in it needs quotation marks around it."
-                )
+    count, blanks, one_column = 0, 0, True  # in one column, "" is a row with an empty text
+
+    def check_rows() -> Iterator[tuple[int, Row]]:
+        nonlocal count, blanks, one_column
+        for n, row in whole:
+            one_column = one_column and len(row) <= 1
+            if n <= last:
+                continue
+            if not _has_filled(row):
+                blanks += bool(row)
+                if row and one_column:
+                    yield n, row
+            elif row in repeats:
+                left_out["repeating the header"] += 1
+            elif len(row) <= len(named) == width:
+                count += 1
+                yield n, row
+            elif titles and named.isdisjoint(filled := _find_filled(row)):
+                strays[frozenset(filled)] += 1
+            else:
+                count += 1
+                used.update(_find_filled(row) if titles else range(len(row)))
+                if titles and max(used) >= width and not ragged:
+                    raise InputError(
+                        f"{name}, row {n} has {len(row)} cells and the header has {width}. "
+                        "A text with the separator in it needs quotation marks around it."
+                    )
+                yield n, row
+
+    def name_columns() -> dict[str, int]:
+        places = sorted(used)
+        names = [(titles[i] if i < width else "") if titles else str(i + 1) for i in places]
+        return dict(zip(_deduplicate_names(names), places, strict=True))
+
+    def describe_columns() -> dict[str, str]:
+        descriptions = dict(enumerate(header.descriptions))
+        return {x: y for x, i in name_columns().items() if (y := descriptions.get(i))}
+
+    for batch in batch_in_order(check_rows(), PART_ROWS, _count_characters):
+        if watch and used:
+            cells = _tabulate(batch, name_columns())
+            watch(Table(name, cells, layout=layout, descriptions=describe_columns()))
+    count += blanks * one_column
     for columns, rows in strays.items():
         outside = used.isdisjoint(columns)
         left_out["with nothing under the header"] += rows * outside
@@ -63,34 +98,41 @@ def stream_from_grid(name: str, grid: Grid, layout: Layout, ragged: bool = False
     if not count:
         raise NoRowsError(f"{name} has a header and no rows.")
 
-    places = sorted(used)
-    names = _deduplicate_names(
-        [(titles[i] if i < width else "") if titles else str(i + 1) for i in places]
-    )
-
     def frames(max_rows: int) -> Iterator[pd.DataFrame]:
-        rows = (x for x in rows_after(last) if x[1] not in repeats)
+        rows = (
+            (n, row)
+            for n, row in grid()
+            if n > last and (_has_filled(row) or (one_column and row)) and row not in repeats
+        )
         if strays:
             rows = (x for x in rows if not used.isdisjoint(_find_filled(x[1])))
-        for batch in batch_in_order(rows, max_rows, lambda x: sum(map(len, map(str, x[1])))):
-            numbers, body = zip(*batch, strict=True)
-            columns = list(zip_longest([""] * (places[-1] + 1), *body, fillvalue=""))
-            data = {title: list(columns[i][1:]) for title, i in zip(names, places, strict=True)}
-            yield pd.DataFrame(data, list(numbers), dtype=object)
+        for batch in batch_in_order(rows, max_rows, _count_characters):
+            yield _tabulate(batch, name_columns())
 
-    descriptions = dict(enumerate(header.descriptions))
     return TableStream(
         name,
-        names,
+        list(name_columns()),
         count,
         frames,
         layout=replace(layout, header=last or NONE),
         notes=list(_announce(name, header, top)),
         left_out=+left_out,
-        descriptions={
-            x: y for x, i in zip(names, places, strict=True) if (y := descriptions.get(i))
-        },
+        descriptions=describe_columns(),
     )
+
+
+def _tabulate(rows: list[tuple[int, Row]], places: dict[str, int]) -> pd.DataFrame:
+    numbers, body = zip(*rows, strict=True)
+    columns = list(zip_longest([""] * (max(places.values()) + 1), *body, fillvalue=""))
+    data = {title: np.fromiter(columns[i][1:], object) for title, i in places.items()}
+    return pd.DataFrame(data, np.array(numbers), dtype=object)
+
+
+def _count_characters(numbered: tuple[int, Row]) -> int:
+    try:
+        return len("".join(numbered[1]))
+    except TypeError:  # a workbook's cells need not be strings
+        return len(str(numbered[1]))
 
 
 def _announce(name: str, header: Header, top: Rows) -> Iterator[str]:
@@ -112,6 +154,11 @@ def _announce(name: str, header: Header, top: Rows) -> Iterator[str]:
 
 def _is_filled(cell: Any) -> bool:
     return bool(as_string(cell).strip())
+
+
+def _has_filled(row: Row) -> bool:
+    is_first = row and type(row[0]) is str and row[0].strip()  # the usual case, quickly
+    return bool(is_first) or any(map(_is_filled, row))
 
 
 def _find_filled(row: Row) -> set[int]:

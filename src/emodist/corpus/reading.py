@@ -10,8 +10,7 @@ import pandas as pd
 
 from emodist.batches import CHARACTERS_AT_ONCE, batch_in_order
 from emodist.corpus.cells import is_mostly, names_emotions
-from emodist.corpus.delimited import find_separator, make_row_reader
-from emodist.corpus.grid import stream_from_grid
+from emodist.corpus.delimited import find_separator, open_delimited
 from emodist.corpus.header import count_known_names
 from emodist.corpus.layout import NONE, Layout
 from emodist.corpus.names import is_label_name
@@ -20,12 +19,13 @@ from emodist.corpus.records import open_json, open_json_lines
 from emodist.corpus.selection import select_rows
 from emodist.corpus.source import Lines, Source
 from emodist.corpus.tables import (
-    FORMULA,
     JSON_LINES,
+    PART_ROWS,
     WORKBOOKS,
     NoRowsError,
     Table,
     TableStream,
+    Watcher,
     number_rows,
     stream_from_frame,
 )
@@ -39,13 +39,13 @@ def read_table(location: str, layout: Layout | None = None) -> Table:
     return open_table(location, layout).read_all()
 
 
-def open_table(location: str, layout: Layout | None = None) -> TableStream:
+def open_table(location: str, layout: Layout | None = None, watch: Watcher = None) -> TableStream:
     """`location` is a file, told by its extension, or `-` for standard input."""
     source, layout = Source(location), layout or Layout()
     if layout.sheet and source.suffix not in WITH_SHEETS:
         raise InputError(f"--sheet is for a workbook, and {source.name} is none.")
     with _requiring_no_change(source):
-        table = _open_source(source, layout)
+        table = _open_source(source, layout, None if layout.where else watch)
     table.layout, read_frames = table.layout.fill_from(layout), table.frames
 
     def frames(max_rows: int) -> Iterator[pd.DataFrame]:
@@ -54,7 +54,7 @@ def open_table(location: str, layout: Layout | None = None) -> TableStream:
                 source.require_unchanged()
                 yield cells
 
-    return select_rows(replace(table, frames=frames), layout.where or [])
+    return select_rows(replace(table, frames=frames), layout.where or [], watch)
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def _requiring_no_change(source: Source) -> Iterator[None]:
     source.require_unchanged()
 
 
-def _open_source(source: Source, layout: Layout) -> TableStream:
+def _open_source(source: Source, layout: Layout, watch: Watcher) -> TableStream:
     if source.suffix == ".parquet":
         return _open_parquet(source)
     if source.suffix in _STATISTICS:
@@ -85,7 +85,7 @@ def _open_source(source: Source, layout: Layout) -> TableStream:
     elif source.suffix in JSON_LINES or (
         first.startswith('{"') and not layout.separator and isinstance(decode_cell(first), dict)
     ):
-        table = open_json_lines(source.name, lines)
+        table = open_json_lines(source.name, lines, layout, watch)
     else:
         separator = layout.separator or find_separator(lines, layout, may_be_lines)
         layout = replace(layout, separator=separator)
@@ -93,30 +93,24 @@ def _open_source(source: Source, layout: Layout) -> TableStream:
             layout.header or count_known_names([first.strip('"')], layout)
         )
         if may_be_lines and separator == NONE and not titled:
-            table = _open_lines(source.name, lines)
+            table = _open_lines(source.name, lines, layout, watch)
         else:
-            table = _open_delimited(source.name, lines, layout)
+            table = open_delimited(source.name, lines, layout, watch)
     table.notes[:0] = lines.describe()
     return table
 
 
-def _open_lines(name: str, lines: Lines) -> TableStream:
+def _open_lines(name: str, lines: Lines, layout: Layout, watch: Watcher) -> TableStream:
     def frames(max_rows: int) -> Iterator[pd.DataFrame]:
         for batch in batch_in_order((line.rstrip("\r\n") for line in lines), max_rows, len):
             yield pd.DataFrame({"text": batch}, dtype=object)
 
-    return number_rows(name, ["text"], sum(1 for _ in lines), frames)
-
-
-def _open_delimited(name: str, lines: Lines, layout: Layout) -> TableStream:
-    read_rows, layout, notes = make_row_reader(lines, name, layout)
-
-    def grid() -> Iterator[tuple[int, list[str]]]:
-        for number, row in enumerate(read_rows(), 1):
-            yield number, [x[1:] if x[:1] == "'" and FORMULA.match(x) else x for x in row]
-
-    table = stream_from_grid(name, grid, layout)
-    return replace(table, notes=table.notes + notes)
+    count = 0
+    for cells in frames(PART_ROWS):
+        count += len(cells)
+        if watch:
+            watch(Table(name, cells, layout=layout))
+    return number_rows(name, ["text"], count, frames)
 
 
 def _open_parquet(source: Source) -> TableStream:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,15 @@ from emodist.corpus.header import count_known_names
 from emodist.corpus.layout import Layout
 from emodist.corpus.nested import holds_records
 from emodist.corpus.surrogates import replace_surrogates
-from emodist.corpus.tables import TableStream, number_rows, quote_names, stream_from_frame
+from emodist.corpus.tables import (
+    PART_ROWS,
+    Table,
+    TableStream,
+    Watcher,
+    number_rows,
+    quote_names,
+    stream_from_frame,
+)
 from emodist.errors import AmbiguityError, InputError
 
 MAX_DEPTH = 50
@@ -30,7 +39,7 @@ def open_json(name: str, lines: Iterable[str], layout: Layout) -> TableStream:
     try:
         document = _parse(name, "".join(lines))
     except _SeveralDocumentsError:  # JSON Lines under the shorter extension
-        return open_json_lines(name, lines)
+        return open_json_lines(name, lines, layout)
     if isinstance(document, dict) and {"columns", "data"} <= document.keys():  # pandas's "split"
         document = [document["columns"], *document["data"]]
     if isinstance(document, dict) and (key := _find_envelope_key(name, document, layout)):
@@ -43,22 +52,28 @@ def open_json(name: str, lines: Iterable[str], layout: Layout) -> TableStream:
     return stream_from_frame(name, _tabulate(name, document, layout))
 
 
-def open_json_lines(name: str, lines: Iterable[str]) -> TableStream:
+def open_json_lines(
+    name: str, lines: Iterable[str], layout: Layout, watch: Watcher = None
+) -> TableStream:
     def records() -> Iterator[tuple[dict[str, Any], int]]:
         for number, line in enumerate(lines):
             if line.strip():
                 yield _as_record(name, _parse(name, line.rstrip(), number)), len(line)
 
-    count, keys = 0, {}
-    for record, _ in records():
-        count += 1
-        keys.update(record)
-
-    def frames(max_rows: int) -> Iterator[pd.DataFrame]:
+    def batches(max_rows: int) -> Iterator[list[dict[str, Any]]]:
         for batch in batch_in_order(records(), max_rows, lambda x: x[1]):
-            yield pd.DataFrame([record for record, _ in batch], columns=list(keys), dtype=object)
+            yield [record for record, _ in batch]
 
-    return number_rows(name, list(keys), count, frames)
+    def tabulate(batch: list[dict[str, Any]]) -> pd.DataFrame:
+        return pd.DataFrame(batch, columns=list(keys), dtype=object)
+
+    count, keys = 0, dict[str, None]()
+    for batch in batches(PART_ROWS):
+        count += len(batch)
+        keys |= dict.fromkeys(chain.from_iterable(batch))
+        if watch:
+            watch(Table(name, tabulate(batch), layout=layout))
+    return number_rows(name, list(keys), count, lambda max_rows: map(tabulate, batches(max_rows)))
 
 
 def _parse(name: str, text: str, lines_before: int = 0) -> Any:

@@ -8,7 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from emodist.corpus.tables import NoRowsError, Table, TableStream, normalise_name, quote_names
+from emodist.corpus.tables import (
+    NoRowsError,
+    Table,
+    TableStream,
+    Watcher,
+    normalise_name,
+    quote_names,
+)
 
 _CONDITION = re.compile(r"(.+?)(!?=)(.*)", re.DOTALL)
 
@@ -20,7 +27,7 @@ def split_condition(condition: str) -> tuple[str, str, str]:
     return match[1].strip(), match[2], normalise_name(match[3])
 
 
-def select_rows(table: TableStream, conditions: list[str]) -> TableStream:
+def select_rows(table: TableStream, conditions: list[str], watch: Watcher = None) -> TableStream:
     """All must hold; but of a column's several `=`, any one."""
     if not conditions:
         return table
@@ -40,7 +47,12 @@ def select_rows(table: TableStream, conditions: list[str]) -> TableStream:
         kept = (part.cells[keep(part)] for part in table.read_parts(max(max_rows, 1 << 10)))
         return (x.iloc[at : at + max_rows] for x in kept for at in range(0, len(x), max_rows))
 
-    if not (count := sum(int(keep(part).sum()) for part in table.read_parts())):
+    count = 0
+    for part in table.read_parts():
+        count += len(kept := part.cells[keep(part)])
+        if watch and len(kept):
+            watch(replace(part, cells=kept))
+    if not count:
         column = next(iter(tests))[0]
         raise NoRowsError(
             f"No row of {table.name} has {' and '.join(conditions)}. Its {column!r} holds "

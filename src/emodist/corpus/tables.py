@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from emodist.corpus.layout import Layout
 from emodist.corpus.nested import follow_path
@@ -18,6 +19,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_LINES = (".jsonl", ".ndjson")
 FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run such a cell, but for an apostrophe
 
+PART_ROWS = 1 << 13
 HEADER = "in the header"  # a reason for a row to be left out
 
 Frames = Callable[[int], Iterator[pd.DataFrame]]  # each of at most so many rows
@@ -66,7 +68,7 @@ class Table(_About):
     def get_values(self, path: str) -> list[Any]:
         """A column, or what a dotted path leads to inside one."""
         if path in self.cells:
-            return self.cells[path].tolist()
+            return list_cells(self.cells[path])
         for column in self.cells.columns:
             if path.startswith(f"{column}."):
                 return [
@@ -89,6 +91,11 @@ class Table(_About):
         return f"{self.name}, row {self.cells.index[position]}, column {column!r}"
 
 
+# It is shown the parts of a file while that is first read. They are drafts: a later row may change
+# the columns, or the quoting, which starts the reading anew.
+Watcher = Callable[[Table], None] | None
+
+
 @dataclass
 class TableStream(_About):
     """A table that has been checked from end to end, and is read again whenever it is wanted."""
@@ -98,7 +105,7 @@ class TableStream(_About):
     count: int  # of rows
     frames: Frames
 
-    def read_parts(self, rows: int = 1 << 13) -> Iterator[Table]:
+    def read_parts(self, rows: int = PART_ROWS) -> Iterator[Table]:
         return map(self._as_table, self.frames(rows))
 
     def read_all(self) -> Table:
@@ -127,6 +134,11 @@ def stream_from_frame(name: str, cells: pd.DataFrame) -> TableStream:
         return (cells.iloc[at : at + max_rows] for at in range(0, len(cells), max_rows))
 
     return number_rows(name, list(cells.columns), len(cells), frames)
+
+
+def list_cells(column: pd.Series) -> list[Any]:
+    """`tolist`, which is slow on Arrow's strings."""
+    return (column.to_numpy(object) if is_string_dtype(column.dtype) else column).tolist()
 
 
 def describe_left_out(rows: Counter[str]) -> str:

@@ -14,7 +14,7 @@ from emodist.corpus.output import FORMATS, require_writable
 from emodist.corpus.reading import open_table
 from emodist.corpus.selection import select_rows
 from emodist.corpus.source import split_suffixes
-from emodist.corpus.tables import JSON_LINES, NoRowsError, TableStream
+from emodist.corpus.tables import JSON_LINES, NoRowsError, TableStream, Watcher
 from emodist.errors import InputError
 
 _STREAMED = (".parquet", ".csv", ".tsv", *JSON_LINES)
@@ -25,7 +25,9 @@ class Input(NamedTuple):
     text: str  # the column
 
 
-def open_inputs(path: str, layout: Layout, mirror: bool) -> tuple[list[Input], list[str]]:
+def open_inputs(
+    path: str, layout: Layout, mirror: bool, watch: Watcher
+) -> tuple[list[Input], list[str]]:
     """A file, or a folder's tables at any depth, by name; and what the user should know of them.
 
     Unless the output is to `mirror` the folder, a subfolder such as `year=2020` gives a column.
@@ -35,16 +37,20 @@ def open_inputs(path: str, layout: Layout, mirror: bool) -> tuple[list[Input], l
         return Input(source, find_text_column(next(source.read_parts(SAMPLED_ROWS))))
 
     if path == "-" or not Path(path).is_dir():
-        return [only := find_text(open_table(path, layout))], only.source.notes
+        return [only := find_text(open_table(path, layout, watch))], only.source.notes
     inputs, left_out = [], []
     partitions = {file: _read_partition(file.relative_to(path)) for file in _list_files(Path(path))}
     keys = dict.fromkeys(key for x in partitions if _is_streamed(x) for key in partitions[x])
     for file in tqdm(partitions, "Reading", unit="file", delay=2, leave=False):
         with suppress(NoRowsError):
             if _is_streamed(file):
-                own = open_table(str(file), replace(layout, where=None))
-                text, wider = find_text(own).text, _add_columns(own, keys | partitions[file])
-                source = select_rows(wider, layout.where or [])
+                added = keys | partitions[file]
+                as_it_is = not layout.where and (mirror or not added)
+                own = open_table(
+                    str(file), replace(layout, where=None), watch if as_it_is else None
+                )
+                text, wider = find_text(own).text, _add_columns(own, added)
+                source = select_rows(wider, layout.where or [], watch)
                 inputs.append(Input(_keep_columns(source, own.columns) if mirror else source, text))
                 continue
         left_out.append(file)

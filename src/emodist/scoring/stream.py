@@ -10,38 +10,30 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from emodist.corpus.output import rename_clashing_columns, write_parts
+from emodist.corpus.output import Outline, rename_clashing_columns, write_outlined
 from emodist.scoring.inputs import Input
 from emodist.scoring.scorer import Scorer
 from emodist.scoring.workers import Promise, Workers
 from emodist.text.language import ForeignTextCounter
-from emodist.transfer.backbone import SAMPLED_TEXTS
 
-Outputs = dict[Path | None, list[Input]]  # None is standard output
+
+class Output(NamedTuple):
+    target: Path | None  # None is standard output
+    outline: Outline  # of the inputs' own columns
+    inputs: list[Input]
 
 
 class _Part(NamedTuple):
-    target: Path | None
+    output: Output
     cells: pd.DataFrame
     texts: list[str]
 
 
-def check_inputs(inputs: list[Input], scorer: Scorer) -> list[str]:
-    """Refuse in seconds what would otherwise fail after hours. And draw a sample of the texts."""
-    outputs: Outputs = {None: inputs}
-    count, sample = _count_rows(outputs), []
-    drawn = np.sort(np.random.default_rng(0).choice(count, min(count, SAMPLED_TEXTS), False))
-    with tqdm(desc="Checking", total=count, unit="row", delay=2, leave=False) as bar:
-        for *_, texts in _read_parts(outputs, scorer):
-            scorer.check(texts)
-            sample += [texts[row] for row in drawn[drawn < len(texts)]]
-            drawn = drawn[drawn >= len(texts)] - len(texts)
-            bar.update(len(texts))
-    return sample
-
-
-def score_inputs(outputs: Outputs, scorer: Scorer, workers: Workers, raw: bool) -> None:
-    foreign = ForeignTextCounter()
+def score_inputs(outputs: list[Output], scorer: Scorer, workers: Workers) -> None:
+    foreign, example = ForeignTextCounter(), scorer.model.make_records(1)
+    example["scored"], example["language"] = True, "en"  # or the columns would have no type
+    for output in outputs:
+        output.outline.add_columns(scorer.model.tabulate(example))
 
     def finish(part: _Part, promise: Promise) -> pd.DataFrame:
         records = promise()
@@ -49,32 +41,20 @@ def score_inputs(outputs: Outputs, scorer: Scorer, workers: Workers, raw: bool) 
         bar.update(len(records))
         return _add_scores(part.cells, records, scorer)
 
-    def preview(target: Path | None) -> Iterator[pd.DataFrame]:
-        for _, cells, _ in _read_parts({target: outputs[target]}, scorer):
-            records = scorer.model.make_records(len(cells))
-            records["scored"], records["language"] = True, "en"  # or the columns would have no type
-            yield _add_scores(cells, records, scorer)
-
-    with tqdm(
-        desc="Scoring", total=_count_rows(outputs), unit="row", delay=2, mininterval=1
-    ) as bar:
+    count = sum(source.count for output in outputs for source, _ in output.inputs)
+    with tqdm(desc="Scoring", total=count, unit="row", delay=2, mininterval=1) as bar:
         submitted = _submit_ahead(_read_parts(outputs, scorer), workers)
-        for target, parts in groupby(submitted, lambda x: x[0].target):
-            if target:
-                target.parent.mkdir(parents=True, exist_ok=True)
-            write_parts((finish(*x) for x in parts), preview(target), target, raw)
+        for (target, outline, _), parts in groupby(submitted, lambda x: x[0].output):
+            write_outlined((finish(*x) for x in parts), outline, target)
     foreign.warn()
 
 
-def _count_rows(outputs: Outputs) -> int:
-    return sum(source.count for inputs in outputs.values() for source, _ in inputs)
-
-
-def _read_parts(outputs: Outputs, scorer: Scorer) -> Iterator[_Part]:
-    for target, inputs in outputs.items():
-        for source, column in inputs:
+def _read_parts(outputs: list[Output], scorer: Scorer) -> Iterator[_Part]:
+    for output in outputs:
+        order = output.inputs[0].source.columns
+        for source, column in output.inputs:
             for part in source.read_parts(scorer.rows_at_once):
-                yield _Part(target, part.cells[inputs[0].source.columns], part.get_texts(column))
+                yield _Part(output, part.cells[order], part.get_texts(column))
 
 
 def _submit_ahead(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_Part, Promise]]:

@@ -1,26 +1,35 @@
-"""Who scores the parts: this process, or a Dask cluster.
+"""Who scores the parts: this process, a few more beside it, or a Dask cluster.
 
 Only texts and records travel. This process alone reads and writes, in order, so the workers need
 no shared disk, and a part that Dask runs twice after a worker's death is still written once.
 """
 
+import os
+import signal
 from collections.abc import Callable
+from concurrent import futures
 from functools import lru_cache, partial
 from hashlib import sha256
 from importlib.metadata import version
+from multiprocessing import get_context, parent_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from emodist.errors import InputError
 from emodist.files import resolve_location
+from emodist.hardware import count_threads
 from emodist.scoring.scorer import Scorer, open_model
 from emodist.storage import read_files
 from emodist.transfer.prior import FOLDER, PRESETS
 
 Promise = Callable[[], np.ndarray]
+_ROWS_FOR_PROCESSES = 150_000  # fewer are scored before the processes have started
+_MAX_PROCESSES = 4  # more would wait for the one that reads and writes
 _OPENING = Lock()  # or each of a worker's threads would load an encoder of its own
 
 
@@ -66,6 +75,49 @@ class LocalWorkers:
 
     def count_ahead(self) -> int:
         return 0
+
+
+def count_processes(scorer: Scorer, rows: int) -> int:
+    """Static embeddings are mostly Python's own work, which threads cannot share."""
+    is_worth_it = scorer.is_static and rows >= _ROWS_FOR_PROCESSES
+    return min(count_threads(), _MAX_PROCESSES) if is_worth_it else 1
+
+
+class ProcessWorkers:
+    def __init__(self, count: int, bundle: ModelBundle) -> None:
+        self._count, self._bundle = count, bundle
+        self._pool = futures.ProcessPoolExecutor(count, get_context("spawn"), _start_process)
+
+    def submit(self, texts: list[str]) -> Promise:
+        return self._pool.submit(_score, texts, self._bundle).result
+
+    def count_ahead(self) -> int:
+        return 2 * self._count
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        if isinstance(error, futures.BrokenExecutor):
+            raise InputError(
+                "A scoring process was stopped, perhaps for want of memory. With OMP_NUM_THREADS=1 "
+                "there is only one."
+            ) from error
+
+
+def _start_process() -> None:
+    """It keeps to one core, leaves Ctrl-C to its parent, and does not outlive that."""
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    threadpool_limits(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=follow_parent, daemon=True).start()
 
 
 class DaskWorkers:

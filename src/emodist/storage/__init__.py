@@ -67,7 +67,8 @@ class Storable:
         folder, metadata, arrays = saved
         if unknown := changes.keys() - {"device", *cls.movable}:
             raise InputError(f"A {cls.method} model takes no {', '.join(sorted(unknown))}.")
-        check_setting("device", device := changes.pop("device", "auto"), Device)
+        if (device := changes.pop("device", "auto")) != "auto":  # checking imports pydantic
+            check_setting("device", device, Device)
         with reporting_damage(folder), reporting_gpu_memory():
             self = cls._restore(metadata, arrays, device, **changes)
         check_settings(self)

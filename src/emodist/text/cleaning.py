@@ -38,6 +38,7 @@ _EMOJI_OF_EMOTICON = {
     for emoji, faces in _EMOTICONS.items()
     for face in faces.split()
 }
+_PART_OF_EMOTICON = re.compile("[-:;=^_<>D]")  # each has one of these, which are quickly found
 _EMOTICON = re.compile(
     # The mouth may be repeated, as in :))). A face that starts with a letter must start a word.
     "(?:{})(?!\\w|[.,]\\d)".format(
@@ -63,7 +64,8 @@ def clean_text(text: str) -> str:
         text = _LINK_OR_HANDLE.sub(" ", text)
     if "#" in text:
         text = _HASHTAG.sub(lambda tag: _CAMEL_HUMP.sub(" ", tag[0]), text)
-    text = _EMOTICON.sub(_replace_emoticon, text)
+    if _PART_OF_EMOTICON.search(text):
+        text = _EMOTICON.sub(_replace_emoticon, text)
     if not text.isascii():
         text = _SYMBOLS.sub(lambda symbols: _name_emoji(symbols[0]), text)
     return " ".join(text.split())

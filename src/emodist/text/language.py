@@ -6,11 +6,14 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from emodist.errors import InputError
+
+if TYPE_CHECKING:
+    from emodist.text.detector import Detector
 
 # Those that the multilingual encoder was trained on.
 COMMON_LANGUAGES = frozenset(
@@ -24,34 +27,39 @@ _READ_CHARACTERS = 200  # more would cost time, and add next to nothing
 _NOT_WORDS = re.compile(
     r"[@#&]\w+|(?:http|www\.|pic\.)[!-~]+|[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]+", re.ASCII
 )
-_NO_EVIDENCE = np.finfo(np.float32).min  # what a text gets that has no sequence which it knows
 _LETTER = re.compile(r"[^\W\d_]")
+_MANY = 2000  # texts, which are worth the import that reading them together needs
 
 
 def detect_languages(texts: Iterable[str]) -> np.ndarray:
     """ISO 639-1 codes, and "" for a text without words. One too short to tell counts as English."""
-    return np.array([_detect_language(text[: 5 * _READ_CHARACTERS]) for text in texts], "U2")
+    words = [*map(_keep_words, texts)]
+    if len(words) < _MANY:
+        return np.array([x and _classify(x) for x in words], "U2")
+    return np.where([*map(bool, words)], _load_detector().classify_many(words), "")
+
+
+def _keep_words(text: str) -> str:
+    """In lower case, as capitals mostly mark names."""
+    text = unicodedata.normalize("NFKC", text[: 5 * _READ_CHARACTERS])
+    # `in` is many times as fast as a search for the pattern.
+    has_mark = "@" in text or "#" in text or "&" in text or not text.isascii()
+    if has_mark or "http" in text or "www." in text or "pic." in text:
+        text = _NOT_WORDS.sub("", text)
+    text = text.strip()[:_READ_CHARACTERS]
+    return text.lower() if text[:1].isalpha() or _LETTER.search(text) else ""
 
 
 @lru_cache(1 << 13)  # a sample is checked before it is scored, and each fold checks its rows
-def _detect_language(text: str) -> str:
-    words = _NOT_WORDS.sub("", unicodedata.normalize("NFKC", text)).strip()[:_READ_CHARACTERS]
-    if not _LETTER.search(words):
-        return ""
-    code, log_likelihood = _load_detector().classify(words.lower())  # capitals mostly mark names
-    return code if log_likelihood > _NO_EVIDENCE else "en"
+def _classify(words: str) -> str:
+    return _load_detector().classify(words)
 
 
 @cache
-def _load_detector() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+def _load_detector() -> "Detector":
+    from emodist.text.detector import Detector  # the numerical core imports without its libraries
 
-    detector = LanguageIdentifier.from_model_file(MODEL_FILE)
-    detector.set_languages([x for x in detector.labels if len(x) == 2])  # the rest are dialects
-    detector.nb_classes = ["nb" if x == "no" else x for x in detector.nb_classes]
-    detector.nb_pc += [_LOG_ODDS.get(x, 0) for x in detector.nb_classes]
-    detector.nb_ptc = np.ascontiguousarray(detector.nb_ptc, np.float32)  # faster than its 16 bits
-    return detector
+    return Detector(_LOG_ODDS, default="en")
 
 
 class ForeignTextCounter:

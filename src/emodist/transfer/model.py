@@ -13,7 +13,6 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import ThreadpoolController
 
 from emodist.corpus.arguments import Texts, as_texts
-from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.corpus.repeats import group_repeats, normalise_text
 from emodist.corpus.scores import MAX_LABELS, as_distributions, has_mix
 from emodist.errors import InputError
@@ -31,19 +30,19 @@ from emodist.settings import (
     check_setting,
     check_settings,
 )
-from emodist.storage import Arrays, Metadata, Storable
+from emodist.storage import Arrays, Metadata
 from emodist.text.features import OptionalFeatures
 from emodist.text.language import detect_languages
 from emodist.transfer.active_learning import pick_informative_rows, update_covariance
 from emodist.transfer.backbone import Backbone
-from emodist.transfer.head import EmotionHead, fit_standardiser
-from emodist.transfer.labels import check_emotions
-from emodist.transfer.prior import PRESETS, Prior, PriorFeatures
-from emodist.transfer.score_head import ScoredRows, ScoreHead, guess_scores
+from emodist.transfer.head import fit_standardiser
+from emodist.transfer.head_fitting import fit_emotion_head
+from emodist.transfer.predictor import Predictor
+from emodist.transfer.prior import PriorFeatures
+from emodist.transfer.score_head import ScoredRows, guess_scores
 
 MIN_LABELLED, MAX_LABELLED = 3, 200_000
 MAX_POOL = 10_000  # texts that `suggest` weighs; a sample of so many stands for any more
-_TEXTS_AT_ONCE = 1 << 13
 _get_thread_pools = cache(ThreadpoolController)
 
 
@@ -54,7 +53,7 @@ class _Design(NamedTuple):
     covariance: np.ndarray
 
 
-class EmotionModel(Estimator, Storable):
+class EmotionModel(Predictor, Estimator):
     """A sentence encoder fine-tuned on other corpora, with a Bayesian head for your labels.
 
     The encoder's LoRA update and its emotion heads are the *prior*. `fit` trains a softmax
@@ -106,12 +105,8 @@ class EmotionModel(Estimator, Storable):
     True
     """
 
-    method = "transfer"
-    movable = ("encoder",)
     _learns_scores = True
     validation_: dict[str, Any]
-    head_: EmotionHead | None
-    score_head_: ScoreHead | None  # a model of format 1 or 2 has none
 
     def __init__(
         self,
@@ -160,12 +155,7 @@ class EmotionModel(Estimator, Storable):
         'fear'
         """
         self = cls(encoder, device=device)
-        self.backbone_ = self.make_backbone()
-        if not (prior := self.backbone_.prior):
-            raise InputError(f"Without labels, the encoder must be one of {', '.join(PRESETS)}.")
-        self.labels_ = names = check_emotions(BASIC_EMOTIONS if labels is None else labels, prior)
-        self.head_ = EmotionHead.from_prior(prior, names) if has_mix(names, 0) else None
-        self.score_head_ = ScoreHead.from_prior(prior, names)
+        self._start_from_prior(self.make_backbone(), labels)
         self.digests_ = _hash_texts([])
         self.validation_ = {}
         return self
@@ -208,7 +198,9 @@ class EmotionModel(Estimator, Storable):
                 if not has_emotion.all():
                     folds = Folds.draw(with_emotion, self.random_state)
                 tested = np.flatnonzero(has_emotion)[folds.tested]
-                self.head_, predicted = EmotionHead.fit(known, size, scores, weights, folds.numbers)
+                self.head_, predicted = fit_emotion_head(
+                    known, size, scores, weights, folds.numbers
+                )
                 self.out_of_fold_ = predicted
                 self.out_of_fold_mix_ = _spread_over(len(readable), places[tested], predicted)
                 truth = as_distributions(scores[tested])[1]
@@ -240,18 +232,6 @@ class EmotionModel(Estimator, Storable):
         _, rated = self._read_rated(texts, self.labels_, scores, np.ones(len(texts)))
         with _limit_threads(len(texts)):
             return [rated.predict_held_out(x.labelled, x.test) for x in splits]
-
-    @property
-    def has_mix_(self) -> bool:
-        return self.head_ is not None
-
-    @property
-    def has_scores_(self) -> bool:
-        return self.score_head_ is not None
-
-    @property
-    def neutral_below(self) -> float:
-        return float(self.head_.neutral_below) if self.head_ else 0
 
     def _find_mixes(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))
@@ -293,26 +273,6 @@ class EmotionModel(Estimator, Storable):
         languages = detect_languages(texts := as_texts(texts))
         records = self.predict_rows(texts, self.backbone_.check_readable(texts, languages))
         records["language"] = languages
-        return records
-
-    def predict_rows(self, texts: list[str], wanted: np.ndarray) -> np.ndarray:
-        """`predict_records` of the `wanted`, for a caller that has checked their language."""
-        records, rows, prior = (
-            self.make_records(len(texts)),
-            np.flatnonzero(wanted),
-            self.backbone_.prior,
-        )
-        records["scored"] = wanted
-        for at in range(0, len(rows), _TEXTS_AT_ONCE):
-            batch = rows[at : at + _TEXTS_AT_ONCE]
-            embeddings = self._embed(self.backbone_, [texts[row] for row in batch])
-            known = PriorFeatures.compute(embeddings, prior, self.labels_)
-            if self.head_:
-                for field, values in self.head_.predict(known)._asdict().items():
-                    records[field][batch] = values
-            if self.score_head_:
-                guesses = guess_scores(known.features, prior, self.labels_)
-                records["scores"][batch] = self.score_head_.predict(known.features, guesses)
         return records
 
     def _predict(self, texts: list[str]) -> np.ndarray:
@@ -391,17 +351,11 @@ class EmotionModel(Estimator, Storable):
     def _restore(cls, metadata: Metadata, arrays: Arrays, device: str, **moved: Any) -> Self:
         self = cls(**metadata["settings"], device=device)
         check_settings(self)
-        prior = metadata["prior"] and Prior(arrays["prior"], metadata["prior"])
-        new_place = moved.get("encoder") if moved.get("encoder") != self.encoder else None
-        self.backbone_ = Backbone.restore(metadata["encoder"], prior, new_place, device)
-        self.score_head_ = ScoreHead(**arrays["score_head"]) if "score_head" in arrays else None
-        self.head_ = (
-            None if self.score_head_ and "head" not in arrays else EmotionHead(**arrays["head"])
-        )
+        self._restore_parts(metadata, arrays, device, moved.get("encoder"))
         if "design" in arrays:
             self.design_ = _Design(**arrays["design"])
         self.digests_ = arrays["labelled"]["digests"]
-        self.labels_, self.validation_ = metadata["labels"], metadata["validation"]
+        self.validation_ = metadata["validation"]
         return self
 
     def make_backbone(self) -> Backbone:

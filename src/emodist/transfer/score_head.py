@@ -3,9 +3,9 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from emodist.corpus.emotions import BASIC_EMOTIONS, FAMILIES, canonical_emotion
+from emodist.transfer.activations import softmax
 from emodist.transfer.head import fit_standardiser
 from emodist.transfer.prior import Prior
 

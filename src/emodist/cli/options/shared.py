@@ -22,7 +22,9 @@ from emodist.settings import (
 )
 
 
-def parse_as(convert: Callable[[str], Any], kind: Any) -> Callable[[str], Any]:
+def parse_as(
+    convert: Callable[[str], Any], kind: Any, default: str | None = None
+) -> Callable[[str], Any]:
     """An argparse type, for one of the types in `settings`."""
 
     def parse(text: str) -> Any:
@@ -30,7 +32,8 @@ def parse_as(convert: Callable[[str], Any], kind: Any) -> Callable[[str], Any]:
         with suppress(ValueError):
             value = convert(text)
         try:
-            check_setting("it", value, kind)
+            if value != default:  # argparse passes that here too, and checking imports pydantic
+                check_setting("it", value, kind)
         except InputError as error:
             raise argparse.ArgumentTypeError(error) from error
         return value
@@ -56,7 +59,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--seed": {"type": parse_as(int, Seed), "default": 0, "metavar": "N", "help": "0 by default"},
     "--device": {
-        "type": parse_as(str, Device),
+        "type": parse_as(str, Device, default="auto"),
         "default": "auto",
         "help": "auto (CUDA when there is one), cpu, cuda or cuda:N",
     },

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from emodist.corpus.surrogates import replace_surrogates
-from emodist.corpus.tables import as_string
+from emodist.corpus.tables import as_string, list_cells
 from emodist.errors import InputError
 
 Parts = Iterable[pd.DataFrame]  # the rows of one table, in order
@@ -22,7 +22,7 @@ def list_values(column: pd.Series) -> list[Any]:
     if str(column.dtype) == "time64[ns][pyarrow]":  # Python's times end at microseconds
         return _format_in_arrow(column)
     try:
-        values = column.tolist()
+        values = list_cells(column)
     except (OverflowError, ValueError):  # and its dates at the year 9999
         return _format_in_arrow(column)
     # NaN is the one value that is not equal to itself.

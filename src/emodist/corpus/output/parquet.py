@@ -1,6 +1,7 @@
 """Parquet. A column that no one type holds without loss goes in as text."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime, time
 from io import BytesIO
 from pathlib import Path
@@ -22,11 +23,7 @@ _BOUNDED = pa.types.is_integer, pa.types.is_decimal, pa.types.is_timestamp
 _REFUSALS = pa.ArrowException, OSError, OverflowError, TypeError, ValueError
 
 
-def write_parquet(parts: Parts, preview: Parts, target: Path) -> None:
-    columns: dict[Any, _Column] = defaultdict(_Column)
-    for part in preview:
-        for name, values in part.items():
-            columns[name].observe(values)
+def write_parquet(parts: Parts, columns: Mapping[Any, "ColumnType"], target: Path) -> None:
     schema = pa.schema([(to_text(name), column.settle()) for name, column in columns.items()])
     with target.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
         for part in parts:
@@ -34,8 +31,8 @@ def write_parquet(parts: Parts, preview: Parts, target: Path) -> None:
             writer.write_table(pa.table(arrays, schema=schema))
 
 
-class _Column:
-    """Its type is worked out from all its parts before the first is written."""
+class ColumnType:
+    """It is worked out from all its parts before the first is written."""
 
     def __init__(self) -> None:
         self._type: Any = pa.null()  # None: text
@@ -82,7 +79,7 @@ class _Column:
 
     def _note_kinds(self, values: list[Any], place: tuple[Any, ...]) -> None:
         kinds = self._kinds[place]
-        kinds.update(_classify(x) for x in values if x is not None)
+        kinds.update(str if type(x) is str else _classify(x) for x in values if x is not None)
         is_mixed = len(kinds) > 1 and not any(kinds <= x for x in _COMPATIBLE)
         if is_mixed or "inexact" in kinds or len(place) > _MAX_DEPTH:
             raise ValueError("no one type holds these values")

@@ -7,6 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from emodist.corpus.output.cells import Parts, iterate_rows, iterate_texts, to_text
 from emodist.errors import InputError
 from emodist.files import reserve_scratch
@@ -25,20 +27,19 @@ _ADVICE = "Write CSV or Parquet."
 Prepare = Callable[[Any, Any], None]  # from XlsxWriter's workbook, and its empty first sheet
 
 
-def require_room(parts: Parts) -> None:
-    count = 0
-    for part in parts:
-        if (count := count + len(part)) > _ROWS:
-            raise InputError(f"A workbook holds {_ROWS:,} rows. {_ADVICE}")
-        if (width := part.shape[1]) > _COLUMNS:
+def require_room(part: pd.DataFrame, rows: int, columns: int) -> None:
+    """For a `part` of a table that has at least so many rows and columns."""
+    if rows > _ROWS:
+        raise InputError(f"A workbook holds {_ROWS:,} rows. {_ADVICE}")
+    if columns > _COLUMNS:
+        raise InputError(
+            f"A workbook holds {_COLUMNS:,} columns, and this output has {columns:,}. {_ADVICE}"
+        )
+    for text in iterate_texts(part):
+        if len(text.encode("utf-16-le")) > 2 * _CHARACTERS:  # an emoji counts twice
             raise InputError(
-                f"A workbook holds {_COLUMNS:,} columns, and this output has {width:,}. {_ADVICE}"
+                f"The text that starts {text[:40]!r} is too long for a workbook. {_ADVICE}"
             )
-        for text in iterate_texts(part):
-            if len(text.encode("utf-16-le")) > 2 * _CHARACTERS:  # an emoji counts twice
-                raise InputError(
-                    f"The text that starts {text[:40]!r} is too long for a workbook. {_ADVICE}"
-                )
 
 
 def write_workbook(parts: Parts, target: Path, prepare: Prepare | None = None) -> None:

@@ -1,0 +1,26 @@
+"""Arrays that are slow to make, kept in the user's cache from one run to the next."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from zipfile import BadZipFile
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from emodist.files import atomic_write
+
+
+def load_or_make(name: str, make: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    """The `name` must change with anything that could change the arrays.
+
+    The archive has checksums, so a damaged one is made anew. Two runs at once each write a whole
+    one, and where none can be written, every run makes the arrays.
+    """
+    file = user_cache_path("emodist") / f"{name}.npz"
+    faults = OSError, EOFError, ValueError, RuntimeError, BadZipFile
+    with suppress(*faults), file.open("rb") as stream, np.load(stream) as archive:
+        return dict(archive)
+    arrays = make()
+    with suppress(OSError), atomic_write(file) as partial, partial.open("wb") as written:
+        np.savez(written, allow_pickle=False, **arrays)
+    return arrays
