@@ -1,6 +1,7 @@
 """Tokens and word vectors."""
 
 import gzip
+import sys
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from nltk.tokenize import NLTKWordTokenizer
 
 from emodist.errors import InputError
+from emodist.text.features import open_features
 from emodist.text.tokens import MAX_TOKENS, split_words, tokenize
 from emodist.text.vector_sources import DEFAULT_VECTORS, open_vectors
 
@@ -129,3 +131,11 @@ def test_encoder_vectors_have_meaning_and_do_not_depend_on_the_corpus():
     assert not blank.any()
     elsewhere = open_vectors(DEFAULT_VECTORS).lookup(["antidisestablishmentarianism", "sad"])
     np.testing.assert_allclose(elsewhere[1], sad, atol=1e-4)
+
+
+def test_without_gensim_what_needs_it_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(InputError, match="need gensim"):
+        open_vectors("glove-twitter-25")
+    with pytest.raises(InputError, match="need gensim"):
+        open_features("doc2vec", ["a text"])

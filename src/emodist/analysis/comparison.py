@@ -25,7 +25,7 @@ from emodist.corpus.ratings import Ratings, gather_ratings
 from emodist.corpus.repeats import normalise_text
 from emodist.corpus.tables import Table, describe_left_out, quote_names, stream_from_frame
 from emodist.errors import InputError
-from emodist.evaluation.agreement import describe_faults, measure_agreement
+from emodist.evaluation.agreement import Agreement, describe_faults, measure_agreement
 from emodist.scoring.scorer import Scorer
 from emodist.settings import RandomState, ScaleEnd, check_setting, one_of
 from emodist.transfer.model import EmotionModel
@@ -55,6 +55,7 @@ class Comparison:
     encoder: str
     versions: dict[str, str]
     notes: list[str]
+    agreement: Agreement | None = None
     needed: int = 0  # rows to draw, for an interval wherever there can be one
     rated_files: list[str] = field(default_factory=list)  # whose rows that draw is to skip
     command: str | None = None  # that draws them
@@ -158,7 +159,8 @@ def compare(
     tables = tables or find_ratings(population, names or (model.labels_ if model else []))
     settings = Settings(names, random, measure, model, encoder, device, random_state)
     result = run_comparison(population, tables, settings)
-    for warning in _list_warnings(result):
+    faults = describe_faults(result.agreement) if result.agreement else []
+    for warning in *faults, *_list_warnings(result):
         warnings.warn(warning, stacklevel=2)
     result.table.attrs["notes"] = result.notes
     return result.table
@@ -179,6 +181,7 @@ def run_comparison(
             tell(line)
 
     rows = [row for table in tables for row in list_rated_rows(table, population.strata.by)]
+    agreement = None
     if ratings := gather_ratings(tables) if rows else None:
         agreement = measure_agreement(ratings.by_rater)
         note(*ratings.notes, *describe_faults(agreement) if agreement else [])
@@ -238,6 +241,7 @@ def run_comparison(
         encoder=os.fspath(model.encoder),
         versions={x: version(x) for x in ("emodist", "numpy", "scipy", "scikit-learn")},
         notes=notes,
+        agreement=agreement,
         needed=correction.count_needed(sizes, passed or [name]),
         rated_files=passed,
     )

@@ -11,12 +11,23 @@ from emodist.cli.options import analysis, models, rating, style
 from emodist.errors import InputError
 
 
+class _ShowVersion(argparse.Action):
+    """argparse's own would need the version at every start, and it is slow to look up."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+        from importlib.metadata import version
+
+        print(parser.prog, version("emodist"))
+        parser.exit()
+
+
 def make_parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="emodist",
-        description="Predict the mix of emotions in a text from a few dozen labelled examples.",
-        epilog="example: emodist fit ratings.xlsx -o model",
+        description="Measure emotions in texts from a few dozen ratings, and compare groups.",
+        epilog="example: emodist example demo (it writes files to try, and says what to run)",
     )
+    top.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for group in rating, models, analysis, style:
         group.add_commands(commands)

@@ -9,6 +9,7 @@ from emodist.batches import apply_to_distinct
 from emodist.errors import InputError
 from emodist.settings import Expect
 from emodist.text.tokens import split_words
+from emodist.text.vector_sources import require_gensim
 
 Features = Callable[[list[str]], np.ndarray]  # texts in, a vector for each out
 OptionalFeatures = Annotated[Features | None, Expect("None or a function from texts to vectors")]
@@ -35,6 +36,7 @@ class ParagraphVectors:
     """
 
     def __init__(self, corpus: list[str]) -> None:
+        require_gensim()
         from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
         self._rows = {text: row for row, text in enumerate(sorted(set(corpus)))}

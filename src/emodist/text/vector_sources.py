@@ -10,6 +10,7 @@ import sys
 import zlib
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -49,9 +50,18 @@ def open_vectors(
     if not is_name and not path.exists():
         raise InputError(f"The word-vector file {path} does not exist.")
     if not path.is_dir() and (path.exists() or _GENSIM_NAME.fullmatch(os.fspath(source))):
+        require_gensim()
         return read_vector_file(path if path.exists() else download_vector_file(path.name))
     name = resolve_location(source)
     return EncoderVectors(record.move_to(name) if record else Record(name), device)
+
+
+def require_gensim() -> None:
+    if not find_spec("gensim"):
+        raise InputError(
+            "Files of word vectors and doc2vec need gensim, which has no release for Python 3.14. "
+            "Use Python 3.13, or name a sentence encoder in their place."
+        )
 
 
 def read_vector_file(path: Path) -> WordTable:
