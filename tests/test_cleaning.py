@@ -1,12 +1,13 @@
 """What an encoder is given in the place of a text as it was written."""
 
 import hashlib
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emodist.text.cleaning import clean_text
+from emodist.text.cleaning import _EMOTICONS, clean_text
 
 
 @pytest.mark.parametrize(
@@ -54,3 +55,8 @@ def test_the_priors_and_saved_models_saw_each_emoji_under_this_name():
     faces = [chr(code) for code in range(0x1F600, 0x1F645)]
     names = " ".join(map(clean_text, faces))
     assert hashlib.sha256(names.encode()).hexdigest()[:12] == "f398e965ac77"
+
+
+def test_every_emoticon_is_read():
+    faces = " ".join(_EMOTICONS.values()).split()
+    assert [x for x in faces if not re.fullmatch(r"so :[a-z -]+:", clean_text(f"so {x}"))] == []

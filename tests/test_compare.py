@@ -149,7 +149,7 @@ def test_a_model_that_learns_its_rows_by_heart_gains_nothing(posts):
 def test_near_duplicates_that_the_model_has_learned_are_not_corrected_again(posts):
     rng, pile = np.random.default_rng(0), posts[:600].copy()
     places = rng.normal(size=(601, 50)) / 7
-    places[:, 0] = pile["anger"].tolist() + [0]  # the last is the one text that defies this
+    places[:, 0] = [*pile["anger"], 0]  # the last is the one text that defies this
     viral = [f"Everyone must read this story right now https://t.co/{n}" for n in range(300)]
     pile = pd.concat(
         [pile, pd.DataFrame({"text": viral, "anger": 10, "joy": 0})], ignore_index=True

@@ -3,13 +3,18 @@
 import io
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock, patch
 
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from tiny import static_prior
 
 from emodist import EmotionModel, InputError, load
 from emodist.cli.main import main
+from emodist.text.cache import load_or_make
 from emodist.text.language import COMMON_LANGUAGES, detect_languages
 from emodist.transfer.backbone import choose_encoder
 
@@ -57,6 +62,32 @@ def run(presets, tmp_path, monkeypatch, capsys):
 )
 def test_known_languages(text, expected):
     assert detect_languages([text]).tolist() == [expected]
+
+
+@given(st.lists(st.text() | st.text("aeinorst ñüдя字") | st.sampled_from([HAUSA, *SPANISH])))
+def test_many_texts_get_the_languages_that_the_library_gives_each(texts):
+    expected = detect_languages(texts).tolist()
+    with patch("emodist.text.language._MANY", 0), patch("emodist.text.detector._TEXTS_AT_ONCE", 3):
+        assert detect_languages(texts).tolist() == expected
+
+
+@pytest.mark.parametrize("damage", [b"", b"not an archive", "cut", "flipped"])
+def test_a_damaged_cache_is_made_anew(tmp_path, monkeypatch, damage):
+    monkeypatch.setattr("emodist.text.cache.user_cache_path", lambda _: tmp_path)
+    make = Mock(return_value={"x": np.arange(999)})
+    for _ in range(2):
+        assert load_or_make("a", make)["x"].tolist() == [*range(999)]
+    whole = (file := tmp_path / "a.npz").read_bytes()
+    changed = {"cut": whole[:4000], "flipped": whole[:4000] + b"\xff" + whole[4001:]}
+    file.write_bytes(changed.get(damage, damage))
+    assert load_or_make("a", make)["x"].tolist() == [*range(999)]
+    assert (make.call_count, file.read_bytes()) == (2, whole)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr("emodist.text.cache.user_cache_path", lambda _: tmp_path / "file")
+    assert load_or_make("a", lambda: {"x": np.ones(1)}) == {"x": 1}
 
 
 def test_english_is_not_taken_for_another_language(texts):

@@ -1,6 +1,7 @@
 """Whatever a table holds is written as it was, or refused before the work."""
 
 import csv
+import io
 import json
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
@@ -11,10 +12,13 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pyarrow import parquet
 
 from emodist import InputError
 from emodist.corpus.output import FORMATS, write_parts, write_table
+from emodist.corpus.output.delimited import write_delimited
 
 DELHI = timezone(timedelta(hours=5, minutes=30))
 NOON = datetime(2020, 5, 17, 12, 30)
@@ -189,3 +193,15 @@ def test_files_of_other_types_lose_nothing_in_parquet(written):
 def test_endless_nesting_is_one_message(written, suffix):
     with pytest.raises(InputError, match="nested too deeply"):
         written(suffix, [None, reduce(lambda x, _: {"a": x}, range(100_000), 1)])
+
+
+@given(st.lists(st.tuples(st.text('ab ,\t"\r\né'), st.floats(), st.floats(-9, 9)), max_size=9))
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("columns", [[0], [1], [0, 1, 2]])
+def test_csv_is_what_pythons_own_writer_makes(separator, columns, rows):
+    rows = [*rows, ("", -0.0, 0.0), ("a", 1e-5, 0.0001), ("b", 999999999.5, 1e16)]
+    table, found, expected = pd.DataFrame(rows)[columns], io.StringIO(), io.StringIO()
+    write_delimited([table], found, separator, raw=True)
+    cells = [[row[i] if row[i] == row[i] else "" for i in columns] for row in rows]
+    csv.writer(expected, delimiter=separator).writerows([columns, *cells])
+    assert found.getvalue() == expected.getvalue()

@@ -23,6 +23,7 @@ from emodist.batches import batch_in_order
 from emodist.cli.main import main
 from emodist.corpus.output import FORMATS, write_parts, write_table
 from emodist.corpus.reading import open_table, read_table
+from emodist.corpus.source import Lines
 from emodist.scoring.scorer import Scorer
 from emodist.scoring.workspace import open_workspace
 from emodist.transfer.backbone import Backbone
@@ -245,8 +246,9 @@ def test_memory_does_not_grow_with_the_rows(predict, monkeypatch, suffix):
     monkeypatch.setattr("emodist.batches.CHARACTERS_AT_ONCE", 100_000)
     monkeypatch.setattr("emodist.corpus.source._BLOCK", 1000)
     monkeypatch.setattr("emodist.scoring.scorer._CACHED_TEXTS", 100)
+    monkeypatch.setattr("emodist.scoring.survey.SAMPLED_TEXTS", 100)
     peaks = []
-    for count in 1, 300, 3000:  # the first does the imports
+    for count in 1, 600, 3000:  # the first does the imports
         rows = pd.DataFrame({"text": [f"the fire {n}" for n in range(count)], "x": "a" * 2000})
         write_table(rows, Path(f"in{suffix}"))
         tracemalloc.start()
@@ -254,6 +256,61 @@ def test_memory_does_not_grow_with_the_rows(predict, monkeypatch, suffix):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < peaks[1] + 1_000_000  # the rows are 6 MB
+
+
+@pytest.mark.parametrize("output", [".csv", ".parquet", ".xlsx"])
+@pytest.mark.parametrize("columns", [["text"], ["id", "text"]])
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".parquet"])
+def test_a_file_is_parsed_twice(predict, monkeypatch, headlines, suffix, columns, output):
+    write_table(headlines[columns][:60], Path(f"in{suffix}"))
+    parsed, lines, batches = [], Lines.__iter__, pyarrow.parquet.ParquetFile.iter_batches
+
+    def count_whole_readings(read):
+        def reading(*arguments):
+            yield from read(*arguments)
+            parsed.append(arguments)
+
+        return reading
+
+    monkeypatch.setattr(Lines, "__iter__", count_whole_readings(lines))
+    monkeypatch.setattr(pyarrow.parquet.ParquetFile, "iter_batches", count_whole_readings(batches))
+    monkeypatch.setattr("emodist.corpus.grid._SAMPLED_ROWS", 10)
+    predict(f"in{suffix} -o out{output}")
+    assert len(parsed) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "last", "column"),
+    [
+        ("in.jsonl", '{"text": "the fire"}\n' * 80, '{"text": "a", "late": "é"}', "late"),
+        ("in.csv", "text,\n" + "the fire,\n" * 80, "a,é", ""),
+        ("in.tsv", "id\ttext\n" + '1\t"the fire"\n' * 80, '2\t"é', "text"),
+    ],
+    ids=["key", "column", "quoting"],
+)
+def test_what_only_the_last_row_shows_of_a_table_is_heeded(predict, name, first, last, column):
+    Path(name).write_text(first + last, "utf-8")
+    for output in "out.csv", "out.parquet":
+        predict(f"{name} -o {output}")
+        found = read_table(output).get_strings(column)
+        assert (len(found), found[-1][-1]) == (81, "é")
+    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+def test_several_processes_give_what_one_gives(predict, monkeypatch):
+    alone, _ = predict("pile.csv")
+    monkeypatch.setattr("emodist.scoring.workers._ROWS_FOR_PROCESSES", 1)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    shared, encoded_here = predict("pile.csv")
+    assert (shared.out, encoded_here) == (alone.out, [])
+
+
+def test_scoring_imports_nothing_that_only_fitting_needs(static_model):
+    script = "import sys, emodist.cli.main as x; x.main(); print(*sys.modules, file=sys.stderr)"
+    arguments = [sys.executable, "-c", script, "predict", "-", "--model", static_model]
+    ended = subprocess.run(arguments, input="the fire", capture_output=True, text=True, check=True)
+    assert "emodist.scoring.stream" in (modules := ended.stderr.split())
+    assert {"sklearn", "torch", "pydantic", "onnx"}.isdisjoint(modules)
 
 
 def command(model, *arguments):

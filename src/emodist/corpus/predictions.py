@@ -56,16 +56,17 @@ class PredictionSchema:
         def tidy(field: str) -> np.ndarray:
             return np.where(records["scored"], records[field].round(8).T, np.nan)
 
+        missing = np.array(None)
         labels, columns = self.labels_, dict[str, np.ndarray]()
         if records["mix"].shape[1]:
             intensity, names = tidy("intensity"), np.array([*labels, "none"], object)
             strongest = np.where(intensity < self.neutral_below, -1, records["mix"].argmax(axis=1))
             columns |= {f"p_{label}": x for label, x in zip(labels, tidy("mix"), strict=True)}
-            columns["dominant"] = np.where(records["scored"], names[strongest], None)
+            columns["dominant"] = np.where(records["scored"], names[strongest], missing)
             columns |= {"intensity": intensity, "uncertainty": tidy("uncertainty")}
         if records["scores"].shape[1]:
             columns |= {
                 f"score_{label}": x for label, x in zip(labels, tidy("scores"), strict=True)
             }
-        columns["language"] = np.where(records["language"] != "", records["language"], None)
+        columns["language"] = np.where(records["language"] != "", records["language"], missing)
         return pd.DataFrame(columns, index)

@@ -69,7 +69,7 @@ class ForeignTextCounter:
         self._written, self._languages, self._example = 0, Counter[str](), ""
 
     def count(self, texts: Sequence[str], readable: np.ndarray) -> None:
-        skipped = [texts[row] for row in np.flatnonzero(~readable) if texts[row].strip()]
+        skipped = [texts[row] for row in np.flatnonzero(~readable).tolist() if texts[row].strip()]
         self._written += int(readable.sum()) + len(skipped)
         self._languages.update(detect_languages(skipped).tolist())
         self._example = self._example or "".join(skipped[:1])[:60]
