@@ -20,7 +20,7 @@ from emodist.transfer.build.teacher import Teacher
 from emodist.transfer.build.training import train_prior
 from emodist.transfer.prior import FOLDER, PRESETS, Prior, read_preset
 
-PLAN = {"rank": 2, "batch_size": 16, "learning_rate": 0.02, "seed": 0}
+PLAN = {"rank": 2, "frozen_layers": 0, "batch_size": 16, "learning_rate": 0.02, "seed": 0}
 TEXTS = ["storm police", "fire fire storm", "police", "fire"]
 MIXES, INTENSITIES = np.eye(6)[:4], [1.0, 1, 0, 0]
 

@@ -20,6 +20,7 @@ presets:
       merge_after: null  # so many layers, each two neighbouring tokens become one
       window: 512  # tokens
       unit: true  # whether an embedding is normalised
+    frozen_layers: 0  # the lowest get no update, which makes training faster
     rank: 8  # of the LoRA update in each linear layer
     epochs: 1
     batch_size: 96
@@ -31,6 +32,7 @@ presets:
     encoder: intfloat/e5-small-v2
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
     reading: {layers: 8, merge_after: 4, window: 512, unit: true}
+    frozen_layers: 0
     rank: 64
     epochs: 1
     batch_size: 256
@@ -43,6 +45,7 @@ presets:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
     reading: {layers: 12, merge_after: null, window: 128, unit: false}
+    frozen_layers: 0
     rank: 32
     epochs: 1
     batch_size: 256

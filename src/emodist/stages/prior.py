@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from emodist.corpus.download import fetch_files
-from emodist.settings import Flag, LearningRate, PositiveCount, Seed
+from emodist.settings import Count, Flag, LearningRate, PositiveCount, Seed
 from emodist.stages.artifacts import Artifacts
 from emodist.stages.params import Section, Text, parse_yaml, run_stage
 from emodist.text.encoding import load_tokenizer
@@ -43,6 +43,7 @@ class Reading(Section):
 
 class Preset(Tokenizer):
     reading: Reading
+    frozen_layers: Count
     rank: PositiveCount
     epochs: PositiveCount
     batch_size: PositiveCount

@@ -36,6 +36,7 @@ def train_prior(
     *,
     epochs: int,
     rank: int,
+    frozen_layers: int,
     batch_size: int,
     learning_rate: float,
     seed: int,
@@ -44,8 +45,8 @@ def train_prior(
     """The LoRA update, and the `weights` and `bias` of a head for each target in `rows`.
 
     An epoch is of the rows that are `drawn`. A `teacher` fills in the targets that they lack, and a
-    `projection` of the embedding learns to give its own; the heads then read that. `encoder` keeps
-    the update.
+    `projection` of the embedding learns to give its own; the heads then read that. The lowest
+    `frozen_layers` get no update, and so need no backward pass. `encoder` keeps the update.
     """
     torch.manual_seed(seed)
     model, device, heads = encoder.model, encoder.device, rows.columns.drop(KEYS)
@@ -73,6 +74,7 @@ def train_prior(
     sample = torch.cat([embed(batch) for batch in batches[:16]])
     centre, scale = sample.mean(0), _SPREAD / sample.var(0).sum().sqrt()
 
+    layers = {name: x for name, x in layers.items() if int(name.split(".")[2]) >= frozen_layers}
     loras = [attach_lora(layer, rank) for layer in layers.values()]
     width = taught.shape[1] or len(centre)
     project = nn.Linear(len(centre), width, bias=False) if teacher else nn.Identity()
