@@ -97,11 +97,12 @@ def test_a_graph_is_built_once_and_again_if_it_is_damaged_or_differs(copy, tmp_p
         expected, other = pool.map(lambda _: run(), range(2))
     build.reset_mock()
     assert (other, run(), build.call_count) == (expected, expected, 0)
-    (graph,) = (user_cache_path("emodist") / "graphs").iterdir()
+    (graph,) = user_cache_path("emodist").iterdir()
     whole = graph.read_bytes()
     for damaged in b"", whole[:-9], whole[:900] + bytes([whole[900] ^ 1]) + whole[901:]:
         graph.write_bytes(damaged)
-        assert (run(), graph.read_bytes()) == (expected, whole)
+        build.reset_mock()
+        assert (run(), run(), build.call_count) == (expected, expected, 1)
     prior.arrays["up/encoder.layer.0.output.dense"] *= 2
     assert run() != expected
     shutil.rmtree(graph.parent)

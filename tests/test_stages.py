@@ -117,7 +117,9 @@ def make_small(project, headlines, encoder):
     tokenizer = {"encoder": encoder, "revision": "main"}
     reading = {"layers": 1, "merge_after": None, "window": 40, "unit": True}
     plan = {"epochs": 1, "learning_rate": 0.01, "rows": rows}
-    preset = tokenizer | plan | {"reading": reading, "frozen_layers": 0, "rank": 2, "batch_size": 16}
+    preset = (
+        tokenizer | plan | {"reading": reading, "frozen_layers": 0, "rank": 2, "batch_size": 16}
+    )
     project.set("", file, presets=dict.fromkeys(["large", "small", "multilingual"], preset))
     remixed = dict.fromkeys(["spliced_news", "spliced_posts", "rare_words", "passages"], 5)
     project.set("", file, tokenizer=tokenizer, remixed=remixed, teacher_width=8)

@@ -17,7 +17,7 @@ from emodist.meta.sentences import Sentences, gather_rows
 from emodist.seeds import Stream
 from emodist.text.tokens import Tokens
 
-_WINDOWS_AT_ONCE = 2048
+_WINDOWS_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,22 @@ class Filters:
         return type(self)(tuple(w.clone() for w in self.weights), self.bias.clone(), self.widths)
 
     def convolve(self, vectors: Tensor, words: Tensor) -> Tensor:
-        """(windows, filters) for the windows `words` (windows, widest filter)."""
-        activations = self.bias.repeat(len(words), 1)
-        for at in range(0, len(words), _WINDOWS_AT_ONCE):
-            part = slice(at, at + _WINDOWS_AT_ONCE)
-            windows = gather_rows(vectors, words[part]).flatten(1)
-            columns = activations[part].chunk(len(self.widths), dim=1)
-            for weights, out in zip(self.weights, columns, strict=True):
-                out.addmm_(windows[:, : weights.shape[1]], weights.T)
-        return activations
+        """(windows, filters) for the windows `words` (windows, widest filter).
+
+        Words repeat, so each is multiplied once by each position of each filter. A window then
+        only adds up its words' products.
+        """
+        parts = []
+        for some in words.split(_WINDOWS_AT_ONCE):
+            distinct, places = some.unique(return_inverse=True)
+            table, sums = gather_rows(vectors, distinct), []
+            for width, weights in zip(self.widths, self.weights, strict=True):
+                by_position = weights.unflatten(1, (width, -1)).transpose(0, 1).flatten(0, 1)
+                products = (table @ by_position.T).view(-1, len(weights))
+                bags = places[:, :width] * width + torch.arange(width, device=some.device)
+                sums.append(functional.embedding_bag(bags, products, mode="sum"))
+            parts.append(torch.hstack(sums))
+        return torch.cat(parts).add_(self.bias)
 
     def add_windows(self, vectors: Tensor, words: Tensor, amounts: Tensor) -> None:
         """Add to each filter its own windows `words` (n, filters, widest) times `amounts`."""

@@ -1,5 +1,6 @@
 """Arrays that are slow to make, kept in the user's cache from one run to the next."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from zipfile import BadZipFile
@@ -8,6 +9,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from emodist.files import atomic_write
+
+_KEPT_FILES = 10  # the newest
 
 
 def load_or_make(name: str, make: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
@@ -21,6 +24,9 @@ def load_or_make(name: str, make: Callable[[], dict[str, np.ndarray]]) -> dict[s
     with suppress(*faults), file.open("rb") as stream, np.load(stream) as archive:
         return dict(archive)
     arrays = make()
-    with suppress(OSError), atomic_write(file) as partial, partial.open("wb") as written:
-        np.savez(written, allow_pickle=False, **arrays)
+    with suppress(OSError):
+        with atomic_write(file) as partial, partial.open("wb") as written:
+            np.savez(written, allow_pickle=False, **arrays)
+        for old in sorted(file.parent.glob("*.npz"), key=os.path.getmtime)[:-_KEPT_FILES]:
+            old.unlink()
     return arrays

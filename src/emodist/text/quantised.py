@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +12,25 @@ from safetensors import safe_open
 
 from emodist.hardware import count_threads
 from emodist.text.bert import Arrays, Bert, BertEncoder, TokenIds
-from emodist.text.graph_cache import fetch_graph
+from emodist.text.cache import load_or_make
+from emodist.text.record import Record
 
 _TOKENS_AT_ONCE = 256  # a layer's activations then stay in a core's cache
+_BUILDERS = "bert.py", "bert_graph.py", "lora.py"  # a change to one outdates a cached graph
 
 
 class QuantisedBert(BertEncoder):
     """The prior holds a LoRA update, and the calibration that `build_bert_graph` needs."""
 
     def _load(self, folder: Path, prior: Arrays) -> None:
-        def build() -> bytes:
+        def build() -> dict[str, np.ndarray]:
             from emodist.text.bert_graph import build_bert_graph
 
-            return build_bert_graph(Bert.read(folder, self.record, prior), prior)
+            graph = build_bert_graph(Bert.read(folder, self.record, prior), prior)
+            return {"graph": np.frombuffer(graph, np.uint8)}
 
-        self._session = _start_session(fetch_graph(folder, self.record, prior, build))
+        cached = load_or_make(f"graph-{_hash_inputs(folder, self.record, prior)}", build)
+        self._session = _start_session(cached["graph"].tobytes())
         with safe_open(folder / "model.safetensors", "numpy") as file:
             self._words, positions, token_types = (
                 file.get_tensor(f"embeddings.{x}_embeddings.weight")
@@ -56,6 +61,19 @@ class QuantisedBert(BertEncoder):
             yield from pool.map(run, batches)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _hash_inputs(folder: Path, record: Record, prior: Arrays) -> str:
+    """The encoder's weights count by their file's size and time: reading them is what is slow."""
+    weights = (folder / "model.safetensors").resolve()
+    status = weights.stat()
+    about = weights, status.st_size, status.st_mtime_ns, record.fingerprint, record.config
+    digest = sha256(repr(about).encode())
+    for file in folder / "config.json", *map(Path(__file__).with_name, _BUILDERS):
+        digest.update(file.read_bytes())
+    for name in sorted(prior):
+        digest.update(name.encode() + prior[name].tobytes())
+    return digest.hexdigest()
 
 
 def _start_session(graph: bytes) -> Any:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
-from scipy.special import expit, softmax
 
 from emodist.corpus.emotions import BASIC_EMOTIONS, FAMILIES, canonical_emotion
 from emodist.text.record import EncoderConfig, Record
+from emodist.transfer.activations import expit, softmax
 
 PRESETS = ("small", "large", "multilingual", "fast")
 FOLDER = Path(__file__).with_name("priors")

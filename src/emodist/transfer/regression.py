@@ -8,10 +8,9 @@ number. A row's `counts` are its frequency weight: it counts as so many rows.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, rel_entr, softmax
 
 from emodist.transfer import settings
+from emodist.transfer.activations import softmax
 
 
 class SoftmaxRegression(NamedTuple):
@@ -34,6 +33,8 @@ def fit_blended_regression(
 
     And the out-of-fold prediction for each row that is in one.
     """
+    from scipy.special import log_softmax, rel_entr  # not at the top: scoring starts without SciPy
+
     rows, labels = np.flatnonzero(folds >= 0), mixes.shape[1]
     scales = np.array(settings.PRIOR_SCALES)
     deviance = (rel_entr(mixes, np.average(mixes, 0, counts)) * counts[:, None]).sum()
@@ -82,6 +83,8 @@ def fit_softmax_regression(
     The inputs are scaled so that every unknown has a standard normal prior, and the unknowns so
     that the curvature is near 1 for all (a diagonal preconditioner).
     """
+    from scipy.optimize import minimize
+
     labels, relative = mixes.shape[1], dispersion / settings.REFERENCE_DISPERSION
     sharpness = min(relative, settings.MAX_RELATIVE_DISPERSION) ** 0.5
     trust_mean = np.array(settings.TRUST_MEANS) * sharpness * (prior_scale > 0)
