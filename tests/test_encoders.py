@@ -27,7 +27,7 @@ from emodist.text.encoding import load_tokenizer
 from emodist.text.hub import CORE_FILES
 from emodist.text.quantised import QuantisedBert
 from emodist.text.record import PROBE_TEXT, QUANTISED_TOLERANCE, Record
-from emodist.text.static import StaticEncoder, count_tokens
+from emodist.text.static import StaticEncoder, count_tokens, list_vocabulary
 from emodist.text.torch_bert import TorchBert
 from emodist.text.torch_encoder import SentenceEncoder
 from emodist.transfer import backbone
@@ -135,12 +135,10 @@ def test_distilling_recovers_a_static_teacher(tmp_path):
     words = [a + b for a in "abcde" for b in "fghij"]
     teacher, rng = static_prior(make_encoder(tmp_path, words)), np.random.default_rng(0)
     texts = [" ".join(row) for row in rng.choice(words, (300, 6))]
-    tokenizer, rows = load_tokenizer(str(tmp_path), None), np.arange(200)
-    encoder = StaticEncoder(str(tmp_path), None, teacher.arrays)
-    encoder.tokenizer = tokenizer
-    taught = Teacher.compute(encoder, teacher, texts[:200], rows, 16)
-    plan = {"width": 16, "epochs": 200, "learning_rate": 0.01, "seed": 0}
-    arrays = distil(taught, rows, count_tokens(tokenizer, texts[:200]), **plan)
+    tokenizer, embed = load_tokenizer(str(tmp_path), None), embedder(teacher)
+    taught = Teacher.summarise(teacher, embed(texts[:200]), np.arange(200), 16)
+    counts, alone = count_tokens(tokenizer, texts[:200]), embed(list_vocabulary(tokenizer))
+    arrays = distil(taught, counts, alone, width=16, epochs=200, learning_rate=0.01, seed=0)
     found = Prior(arrays, {}).apply_heads(
         StaticEncoder(str(tmp_path), None, arrays).encode(texts[200:])
     )

@@ -55,7 +55,7 @@ def test_a_prior_learns_its_labels(tiny_encoder):
 def test_a_student_learns_its_teachers_outputs_and_embeddings(tiny_encoder):
     wanted = np.column_stack([MIXES, INTENSITIES]).astype(np.float32)
     taught = np.eye(4, dtype=np.float32) - 0.25
-    teacher = Teacher(np.arange(4), 10 * wanted - 5, taught, taught[:0])
+    teacher = Teacher(np.arange(4), 10 * wanted - 5, taught)
     embeddings, outputs = train(tiny_encoder, make_rows(np.nan, np.nan), teacher)
     np.testing.assert_allclose(outputs, wanted, atol=0.25)
     assert np.corrcoef((embeddings - embeddings.mean(axis=0)).ravel(), taught.ravel())[0, 1] > 0.9

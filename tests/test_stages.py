@@ -122,8 +122,10 @@ def make_small(project, headlines, encoder):
     )
     project.set("", file, presets=dict.fromkeys(["large", "small", "multilingual"], preset))
     remixed = dict.fromkeys(["spliced_news", "spliced_posts", "rare_words", "passages"], 5)
-    project.set("", file, tokenizer=tokenizer, remixed=remixed, teacher_width=8)
-    project.set("fast", file, width=8, rows=rows)
+    project.set("", file, tokenizer=tokenizer, remixed=remixed)
+    teaching = {"width": 8, "rows": rows}
+    project.set("teachers", file, large=teaching, small=teaching)
+    project.set("fast", file, width=8)
 
     file, rows = "stages/style/params.yaml", toy.rows()[:150]
     ticks = pd.get_dummies(rows["label"], dtype=int).to_dict("records")
@@ -262,7 +264,7 @@ def test_the_prior_pipeline_makes_presets_that_run(traces, root, texts):
         backbone = Backbone(prior.metadata["encoder"], prior, None, "cpu")
         return prior.apply_heads(backbone.embed(texts[:60]))
 
-    np.testing.assert_allclose(run("fast").mean(axis=0), run("large").mean(axis=0), atol=0.02)
+    np.testing.assert_allclose(run("fast").mean(axis=0), run("small").mean(axis=0), atol=0.02)
     rows = pd.read_parquet(root / "data/prior/rows.parquet").set_index("text")
     assert rows.loc[texts[0], ["part", "rated:pride"]].tolist() == ["rated", pytest.approx(0.4)]
     assert rows.loc[texts[109], "valence"] == 0.25  # -2, on a scale from -4 to 4

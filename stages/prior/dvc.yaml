@@ -31,17 +31,19 @@ stages:
       - data/prior/large.safetensors
 
   teach:
-    wdir: ../..
-    cmd: python -m emodist.stages.prior teach
-    params:
-      - stages/prior/params.yaml:
-          - teacher_width
-    deps:
-      - data/sources/stages/prior/teach
-      - data/prior/rows.parquet
-      - data/prior/large.safetensors
-    outs:
-      - data/prior/teacher.npz
+    foreach: [large, small]
+    do:
+      wdir: ../..
+      cmd: python -m emodist.stages.prior teach ${item}
+      params:
+        - stages/prior/params.yaml:
+            - teachers.${item}
+      deps:
+        - data/sources/stages/prior/teach
+        - data/prior/rows.parquet
+        - data/prior/${item}.safetensors
+      outs:
+        - data/prior/taught_by_${item}.npz
 
   train:
     foreach: [small, multilingual]
@@ -55,7 +57,7 @@ stages:
       deps:
         - data/sources/stages/prior/train_student
         - data/prior/rows.parquet
-        - data/prior/teacher.npz
+        - data/prior/taught_by_large.npz
       outs:
         - data/prior/${item}.safetensors
 
@@ -65,12 +67,12 @@ stages:
     params:
       - stages/prior/params.yaml:
           - seed
-          - tokenizer
           - fast
     deps:
       - data/sources/stages/prior/train_fast
       - data/prior/rows.parquet
-      - data/prior/teacher.npz
+      - data/prior/small.safetensors
+      - data/prior/taught_by_small.npz
     outs:
       - data/prior/fast.safetensors
 

@@ -4,13 +4,13 @@
 
 seed: 0  # of the made-up rows, the order of all rows, and each update's start
 
-tokenizer:  # of `fast`, and the source of the rare words. It must be the teacher's too.
+tokenizer:  # the rare words come from its vocabulary
   encoder: intfloat/e5-small-v2
   revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
 
 remixed: {spliced_news: 100000, spliced_posts: 80000, rare_words: 100000, passages: 20000}
 
-# `large` learns from labels alone. It is then the teacher of the other three.
+# `large` learns from labels alone. It is then the teacher of `small` and `multilingual`.
 presets:
   large:
     encoder: intfloat/e5-large-v2
@@ -56,14 +56,21 @@ presets:
       negations: 6243, groups: 15000, with_emoji: 3680, neutral: 648, spliced_news: 20000,
       spliced_posts: 20000, rare_words: 20000, passages: 5000}
 
-teacher_width: 256  # the principal components of the teacher's embedding that the others learn
+# What each teacher reads. `width` is how many principal components of its embedding are learned.
+teachers:
+  large:
+    width: 256
+    rows: {rated: 12710, rated_emoji: 304, headlines: 16300, clickbait: 15000, comments: 40000,
+      tweets: 40000, reviews: 13000, editorials: 4600, subtitles: 15000, questions: 3000,
+      words: 7000, emoji: 1600, negations: 2081, groups: 24000, with_emoji: 3680, neutral: 216,
+      spliced_news: 100000, spliced_posts: 80000, rare_words: 100000, passages: 20000}
+  small:  # for `fast`, which ignores word order: negations would only blur it
+    width: 128
+    rows: {rated: 12710, rated_emoji: 1500, headlines: 16300, clickbait: 10000, comments: 20000,
+      tweets: 20000, reviews: 5000, editorials: 4000, subtitles: 5000, questions: 1500, words: 7000,
+      emoji: 1600, groups: 6000, with_emoji: 3680, neutral: 648, rare_words: 40000}
 
 fast:
   width: 64  # of a token's vector
   epochs: 6
   learning_rate: 0.003
-  # It ignores word order, so negations would only blur it.
-  rows: {rated: 12710, rated_emoji: 3000, headlines: 16300, clickbait: 15000, comments: 40000,
-    tweets: 40000, reviews: 13000, editorials: 4600, subtitles: 15000, questions: 3000, words: 7000,
-    emoji: 1600, groups: 18000, with_emoji: 3680, neutral: 864, spliced_news: 60000,
-    spliced_posts: 30000, rare_words: 100000, passages: 5000}

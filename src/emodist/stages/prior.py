@@ -15,11 +15,12 @@ from emodist.text.language import COMMON_LANGUAGES
 from emodist.text.record import EncoderConfig, Record
 from emodist.text.static import count_tokens, hash_vocabulary, list_vocabulary
 from emodist.text.torch_bert import TorchBert
+from emodist.transfer.backbone import open_bert
 from emodist.transfer.build import static_embeddings, training
 from emodist.transfer.build.calibration import calibrate
 from emodist.transfer.build.corpora import CREDITS, read_corpora
 from emodist.transfer.build.ratings import look_up_ratings
-from emodist.transfer.build.rows import KEYS, TRANSLATED, assemble_rows, draw_rows
+from emodist.transfer.build.rows import KEYS, assemble_rows, draw_rows
 from emodist.transfer.build.teacher import Teacher
 from emodist.transfer.prior import Prior
 
@@ -51,11 +52,15 @@ class Preset(Tokenizer):
     rows: Rows
 
 
+class Teaching(Section):
+    width: PositiveCount
+    rows: Rows
+
+
 class Fast(Section):
     width: PositiveCount
     epochs: PositiveCount
     learning_rate: LearningRate
-    rows: Rows
 
 
 class PriorParams(Section):
@@ -63,7 +68,7 @@ class PriorParams(Section):
     tokenizer: Tokenizer
     remixed: Rows
     presets: dict[Text, Preset]
-    teacher_width: PositiveCount
+    teachers: dict[Text, Teaching]
     fast: Fast
 
 
@@ -84,26 +89,26 @@ def train_large(params: PriorParams) -> None:
     _train("large", params.presets["large"], None, params.seed)
 
 
-def teach(params: PriorParams) -> None:
-    rows, prior = _DATA.load_table("rows"), _load_prior("large")
-    english = np.flatnonzero(~rows["part"].isin(TRANSLATED))
-    encoder, texts = TorchBert(prior.record, prior.arrays), rows["text"][english].tolist()
-    teacher = Teacher.compute(encoder, prior, texts, english, params.teacher_width)
-    _DATA.save_arrays("teacher", **teacher._asdict())
+def teach(params: PriorParams, name: str) -> None:
+    rows, prior, settings = _DATA.load_table("rows"), _load_prior(name), params.teachers[name]
+    drawn = draw_rows(rows, settings.rows)
+    embeddings = _embed(prior, rows["text"][drawn].tolist())
+    teacher = Teacher.summarise(prior, embeddings, drawn, settings.width)
+    _DATA.save_arrays(f"taught_by_{name}", **teacher._asdict())
 
 
 def train_student(params: PriorParams, name: str) -> None:
-    _train(name, params.presets[name], Teacher(**_DATA.load_arrays("teacher")), params.seed)
+    _train(name, params.presets[name], _load_teacher("large"), params.seed)
 
 
 def train_fast(params: PriorParams) -> None:
-    rows, teacher = _DATA.load_table("rows"), Teacher(**_DATA.load_arrays("teacher"))
-    tokenizer, settings = load_tokenizer(**dict(params.tokenizer)), dict(params.fast)
-    drawn = draw_rows(rows, settings.pop("rows"))
-    counts = count_tokens(tokenizer, rows["text"][drawn].tolist())
-    arrays = static_embeddings.distil(teacher, drawn, counts, **settings, seed=params.seed)
-    metadata = {"fingerprint": hash_vocabulary(tokenizer), "heads": [*rows.columns.drop(KEYS)]}
-    _save_prior("fast", Prior(arrays, dict(params.tokenizer) | metadata))
+    rows, prior, teacher = _DATA.load_table("rows"), _load_prior("small"), _load_teacher("small")
+    about = {key: prior.metadata[key] for key in ("encoder", "revision", "heads")}
+    tokenizer = load_tokenizer(about["encoder"], about["revision"])
+    counts = count_tokens(tokenizer, rows["text"][teacher.rows].tolist())
+    alone = _embed(prior, [x.removeprefix("##") for x in list_vocabulary(tokenizer)])
+    arrays = static_embeddings.distil(teacher, counts, alone, **dict(params.fast), seed=params.seed)
+    _save_prior("fast", Prior(arrays, about | {"fingerprint": hash_vocabulary(tokenizer)}))
 
 
 def ship(params: PriorParams, name: str) -> None:
@@ -129,6 +134,14 @@ def _train(name: str, preset: Preset, teacher: Teacher | None, seed: int) -> Non
     metadata = preset.model_dump(include={"encoder", "revision"}) | {"reading": reading}
     metadata |= {"fingerprint": encoder.record.fingerprint, "heads": [*rows.columns.drop(KEYS)]}
     _save_prior(name, Prior(arrays, metadata))
+
+
+def _embed(prior: Prior, texts: list[str]) -> np.ndarray:
+    return prior.project(open_bert(prior.record, prior.arrays, "auto").encode(texts))
+
+
+def _load_teacher(name: str) -> Teacher:
+    return Teacher(**_DATA.load_arrays(f"taught_by_{name}"))
 
 
 def _read_input(name: str) -> Any:

@@ -135,6 +135,17 @@ def require_short(texts: list[str]) -> None:
         )
 
 
+def open_bert(record: Record, arrays: dict[str, np.ndarray], device: str) -> Encoder:
+    """A calibrated prior's encoder: in 8 bits on a CPU, and in half precision on a GPU."""
+    if is_cpu(device):
+        from emodist.text.quantised import QuantisedBert
+
+        return QuantisedBert(record, arrays)
+    from emodist.text.torch_bert import TorchBert
+
+    return TorchBert(record, arrays, device)
+
+
 @lru_cache(maxsize=2)  # cross-validation makes many models of one encoder
 def _load_encoder(record: Record, prior: Prior | None, device: str) -> tuple[Encoder, Record]:
     """And its whole record. Each kind imports its own libraries, which take up to seconds."""
@@ -147,14 +158,8 @@ def _load_encoder(record: Record, prior: Prior | None, device: str) -> tuple[Enc
         return encoder, record.check_output("encoder", encoder.encode([PROBE_TEXT])[0])
 
     is_calibrated = bool(prior and "reading" in prior.metadata)
-    if prior and is_calibrated and is_cpu(device):
-        from emodist.text.quantised import QuantisedBert
-
-        encoder = QuantisedBert(record, prior.arrays)
-    elif prior and is_calibrated:
-        from emodist.text.torch_bert import TorchBert
-
-        encoder = TorchBert(record, prior.arrays, device)
+    if prior and is_calibrated:
+        encoder = open_bert(record, prior.arrays, device)
     else:
         from emodist.text.torch_encoder import SentenceEncoder
 

@@ -14,7 +14,6 @@ _MASKS = {r"\[(NAME|PERSON)]": "Sam", r"\[LOCATION]": "Boston"}  # in GoEmotions
 _GROUP_REPEATS, _NEUTRAL_REPEATS, _SHORT_TEXT = 150, 6, 70
 _NEWS = ["headlines", "clickbait", "editorials"]
 _PERSONAL = ["comments", "tweets", "subtitles", "reviews"]
-TRANSLATED = ["translated_subtitles", "rated_translations"]  # the parts that are not in English
 
 
 def assemble_rows(

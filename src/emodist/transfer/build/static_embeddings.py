@@ -14,7 +14,7 @@ from emodist.hardware import pick_device
 from emodist.transfer.build.teacher import Teacher
 
 _LOGIT_SPREAD = 0.4  # the spread of the heads' logits in the target, against the teacher's vector's
-_HIDDEN, _BATCH = 512, 512
+_HIDDEN, _BATCH = 256, 512
 _RESIDUAL_DECAY = 1.0  # of a token's residual, so that a rare token keeps the network's guess
 
 
@@ -24,8 +24,8 @@ def _standardise(values: np.ndarray) -> np.ndarray:
 
 def distil(
     teacher: Teacher,
-    rows: np.ndarray,
     counts: csr_array,
+    alone: np.ndarray,
     *,
     width: int,
     epochs: int,
@@ -34,13 +34,12 @@ def distil(
 ) -> dict[str, np.ndarray]:
     """The arrays of a prior: those of `StaticEncoder`, and the teacher's heads, moved onto them.
 
-    `counts` has the tokens of each of the `rows`, which the teacher has read.
+    `counts` has the tokens of each of the teacher's rows, and `alone` its embedding of each token.
     """
-    places = teacher.rows.searchsorted(rows)
-    embeddings, logits = teacher.embeddings[places], teacher.logits[places]
+    _, logits, embeddings = teacher
     both = np.hstack([_standardise(embeddings), _LOGIT_SPREAD * _standardise(logits)])
     targets = both @ np.linalg.eigh(both.T @ both)[1][:, ::-1][:, :width]
-    vectors, weights = _train_student(counts, teacher.tokens, targets, epochs, learning_rate, seed)
+    vectors, weights = _train_student(counts, alone, targets, epochs, learning_rate, seed)
 
     student = (counts @ (weights[:, None] * vectors)) / (counts @ weights)[:, None]
     heads = np.linalg.lstsq(np.column_stack([student, np.ones(len(student))]), logits)[0]
