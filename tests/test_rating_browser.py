@@ -165,7 +165,7 @@ def test_the_progress_page_follows_two_raters(serve, open_page, headlines):
     progress = open_page(links["Progress"])
     expect(progress.get_by_text("0 of 15 texts are rated")).to_be_visible()
     scores = headlines.set_index("text")[["fear", "joy"]]
-    for rater, own in ("Ann", scores), ("<b>Ben", 100 - scores):
+    for rater, own in ("Ann", scores), ("<b>Ben", 100 - scores // 2):
         page = open_page(links[f"For {rater}"])
         for number in range(1, 16):
             page.keyboard.type("{}\n{}\n".format(*own.loc[read_text(page, f"Text {number} of 15")]))
