@@ -7,7 +7,7 @@ COMPILE := -.venv/bin/python -W ignore -m compileall -qq -j0 -x /tests/ .venv/li
 # The install keeps a copy of the last three, for `emodist init`.
 INSTALLED := pyproject.toml constraints.txt dvc.yaml params.yaml stages/paper/dvc.yaml
 
-.PHONY: run test stale docs priors
+.PHONY: run test test-lowest stale docs pictures priors
 
 run: .venv/.for-run
 	.venv/bin/dvc repro report@sample
@@ -23,6 +23,13 @@ test: .venv/.for-test
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 	@command -v chromium >/dev/null || echo "The rating pages were NOT tested: there is no chromium on PATH. Install it, and run this again."
 
+# The quick tests, with each dependency at the lowest version that pyproject.toml allows.
+test-lowest: .venv/.for-test
+	.venv/bin/uv pip compile pyproject.toml --extra dask --resolution lowest-direct --quiet -o .venv/lowest.txt --upgrade
+	$(PYTHON) -m venv .venv/lowest
+	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest.txt --editable '.[dask,dev]' python-ldl
+	PATH="$(CURDIR)/.venv/lowest/bin:$$PATH" OMP_NUM_THREADS=1 python -m pytest -m "not network" --numprocesses 2 --dist loadfile
+
 # The stages whose committed lock is not that of this code and these settings.
 stale: .venv/.for-run
 	@.venv/bin/python -m emodist.stages.stale
@@ -30,6 +37,10 @@ stale: .venv/.for-run
 # The tables and the figure that the docs take from metrics/ and benchmarks/results/.
 docs: .venv/.for-run
 	.venv/bin/python -m docs.generate
+
+# The README's plot and screenshot.
+pictures: .venv/.for-test
+	.venv/bin/python -m docs.pictures
 
 priors: .venv/.for-run
 	.venv/bin/dvc repro stages/prior/dvc.yaml

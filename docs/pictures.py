@@ -30,12 +30,11 @@ def capture_rating_page(target: Path) -> None:
     ):
         try:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 820, "height": 100}, device_scale_factor=2)
+            page = browser.new_page(viewport={"width": 820, "height": 540}, device_scale_factor=2)
             page.goto(server.stdout.readline().split()[-1])
             page.get_by_text("Text 1 of").wait_for()
-            page.set_viewport_size({"width": 820, "height": 620})
-            page.keyboard.type("03")
-            page.screenshot(path=target, full_page=True)
+            page.keyboard.type("01")
+            page.screenshot(path=target)
         finally:
             server.terminate()
 

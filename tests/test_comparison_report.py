@@ -13,6 +13,7 @@ from pages import HOSTILE, Counting, Page, assert_self_contained
 from emodist.analysis.comparison import Comparison
 from emodist.analysis.gaps import find_evidence, pick_gaps
 from emodist.cli.main import main
+from emodist.evaluation.agreement import measure_agreement
 from emodist.report.comparison import render_comparison, write_comparison
 from emodist.report.comparison_charts import make_charts
 from emodist.report.figures import Chart
@@ -189,3 +190,17 @@ def test_the_command_writes_the_page_and_each_figure(
     text, first = Page((tmp_path / "page.html").read_text("utf-8")).text, pd.read_csv("table.csv")
     assert f"{first['low'][0]:.1f} to {first['high'][0]:.1f}" in text
     assert "has only the dashed line" in text
+
+
+def test_the_methods_give_alpha_and_a_reversed_rater_comes_before_the_finding(read):
+    own = pd.DataFrame(np.random.default_rng(0).integers(5, size=(20, 2)), columns=["joy", "woe"])
+
+    def read_with(raters):
+        by_rater = pd.concat(raters, names=["rater", "text"]).swaplevel().astype(float)
+        return read(make(agreement=measure_agreement(by_rater)))
+
+    text = read_with({"Ann": own, "Ben": own})
+    assert "alpha for interval data was 1.00 for joy and 1.00 for woe. Held-out" in text
+    assert "Check the raters" not in text
+    text = read_with({"Ann": own, "Ben": own, "Cy": own, "Di": 4 - own})
+    assert text.index("Di rates against the other raters") < text.index("1 clear difference")

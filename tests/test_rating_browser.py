@@ -159,7 +159,7 @@ def test_awkward_texts_and_a_long_scale_on_a_phone(serve, open_page):
 
 
 @pytest.mark.network
-def test_the_progress_page_follows_two_raters(serve, open_page, headlines):
+def test_the_progress_page_follows_two_raters(serve, open_page, headlines, capfd):
     options = "--labels fear,joy --ceiling 100 --raters Ann,<b>Ben --overlap 1 -n 15"
     process, links = serve(*options.split(), "--encoder", "fast")
     progress = open_page(links["Progress"])
@@ -182,3 +182,4 @@ def test_the_progress_page_follows_two_raters(serve, open_page, headlines):
         table[["fear", "joy"]].to_numpy().tolist() == scores.loc[table["text"]].to_numpy().tolist()
     )
     expect(progress.get_by_role("alert")).to_contain_text("out of date")
+    assert "Warning" not in capfd.readouterr().err

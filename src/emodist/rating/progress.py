@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from tqdm import tqdm
 
 from emodist.analysis.sampling import ROW
 from emodist.corpus.ratings import Ratings, gather_ratings
@@ -160,6 +161,7 @@ class Monitor:
 def _answer(store: Store, connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
     warnings.simplefilter("ignore")  # `fit` will give them once, and not at every rating
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, reported as leaked at the end
     assessor = Assessor(store)
     with suppress(EOFError, ConnectionError):
         while True:

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from emodist.analysis.comparison import Comparison
 from emodist.analysis.gaps import Gap, find_evidence, pick_gaps, rank_differences, split_table
+from emodist.evaluation.agreement import describe_faults
 from emodist.report.comparison_charts import choose_units, make_charts
 from emodist.report.explanation import find_full_effect, shade_passages
 from emodist.report.layout import render_template, write_page
@@ -34,6 +35,8 @@ def render_comparison(comparison: Comparison) -> str:
     of_periods = in_periods[in_periods["against"] != ""]
     tested = differences.dropna(subset="estimate")
     unclear = tested[~tested["label"].isin(tested["label"][tested["significant"]])]
+    agreement = comparison.agreement
+    alphas = agreement.labels["alpha"].dropna().to_dict() if agreement else {}
     explained: dict[tuple[str, str], Gap] = {}
     for gap in gaps:  # one group's gaps with several others have much the same words
         explained.setdefault((gap.label, gap.groups[0]), gap)
@@ -43,6 +46,8 @@ def render_comparison(comparison: Comparison) -> str:
         file=Path(comparison.name).name,
         units=units,
         gaps=gaps,
+        faults=describe_faults(agreement) if agreement else [],
+        alphas={label: COEFFICIENTS.format_number(x) for label, x in alphas.items()},
         evidence=[
             (gap, _show_evidence(comparison, gap))
             for gap in tqdm(
