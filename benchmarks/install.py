@@ -35,7 +35,9 @@ def list_pythons() -> list[str]:
 
 def resolve(*options: str) -> list[str]:
     """The packages' names. If there is no solution, uv says why, and this raises."""
-    command = "-m uv pip compile pyproject.toml --no-annotate --no-header --no-python-downloads".split()
+    command = (
+        "-m uv pip compile pyproject.toml --no-annotate --no-header --no-python-downloads".split()
+    )
     pins = subprocess.check_output(
         [sys.executable, *command, *WHEELS, *options],
         cwd=ROOT,

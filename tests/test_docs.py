@@ -7,10 +7,12 @@ import shlex
 
 import pandas as pd
 import pytest
+import yaml
 from project import ROOT
 
 from docs.generate import generated
 from emodist import EDLMeta, EmotionModel, StyleModel, StyleVAE, load
+from emodist.cli.example import SOURCE
 from emodist.cli.main import main
 from emodist.evaluation.metrics import METRICS
 from emodist.report.tables import PUBLISHED
@@ -65,14 +67,18 @@ def test_every_setting_is_documented():
 
 @pytest.mark.parametrize(
     "command",
-    [*"fit predict evaluate suggest init".split(), "style fit", "style rewrite", "style encode"],
+    [
+        *"rate fit predict evaluate explain suggest compare init".split(),
+        *["style fit", "style rewrite", "style encode"],
+    ],
 )
 def test_every_option_is_documented(command, capsys):
     with pytest.raises(SystemExit):
         main([*command.split(), "--help"])
     options = set(re.findall(r"--[a-z]+", capsys.readouterr().out)) - {"--help", "--output"}
     assert options
-    assert options <= set(re.findall(r"--[a-z]+", page("docs/reference/commands.md")))
+    own = page("docs/how-to/rating.md") if command == "rate" else ""
+    assert options <= set(re.findall(r"--[a-z]+", page("docs/reference/commands.md") + own))
 
 
 @pytest.mark.network
@@ -85,13 +91,26 @@ def test_a_docstrings_example_runs(documented, tmp_path, monkeypatch):
     assert not failed
 
 
-def test_links_lead_somewhere():
-    for file in [ROOT / "README.md", ROOT / "stages/README.md", *ROOT.glob("docs/**/*.md")]:
-        for target, anchor in re.findall(
-            r"\]\((?!http)([^)#]+)#?([^)]*)\)", file.read_text("utf-8")
-        ):
-            headings = re.findall(r"^#+ (.+)", (file.parent / target).read_text("utf-8"), re.M)
-            assert anchor in ["", *(x.lower().replace(" ", "-") for x in headings)], (file, target)
+def list_anchors(file):
+    headings = re.findall(r"^#+ (.+)", file.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings]
+
+
+def test_links_lead_somewhere_and_the_readme_leads_to_every_page():
+    pages = [*ROOT.glob("docs/**/*.md")]
+    for file in [*ROOT.glob("*.md"), ROOT / "stages/README.md", *pages]:
+        links = re.findall(r'(?:\]\(|src=")(?!http)([^)"#]*)#?([^)"]*)', file.read_text("utf-8"))
+        for path, anchor in links:
+            target = file.parent / path if path else file
+            assert target.exists(), (file, path)
+            assert not anchor or anchor in list_anchors(target), (file, path, anchor)
+    assert not [x for x in pages if f"({x.relative_to(ROOT).as_posix()})" not in page("README.md")]
+
+
+def test_the_version_is_the_one_to_cite(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"emodist {yaml.safe_load(page('CITATION.cff'))['version']}\n"
 
 
 @pytest.mark.network
@@ -104,25 +123,51 @@ def test_the_readmes_example_runs():
     assert min(mix["fear"], mix["sadness"]) > mix["joy"]  # the headline is about a storm
 
 
-@pytest.mark.network
-def test_the_tutorial_runs(tmp_path, monkeypatch, capsys, headlines):
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    """Run a page's commands, as a reader who rates the posts as their author did."""
+    answers = pd.read_csv(SOURCE, index_col="text")[["anger", "fear", "joy"]]
+
+    def rate_all(listener, options, store, exporter):
+        (rater,) = store.enrol(store.read_settings()["raters"])
+        task = store.fetch_task(rater)
+        while task.text:
+            task = store.save(rater, task.number, task.revision, answers.loc[task.text].tolist())
+
+    def follow(name):
+        for program, *words in map(shlex.split, "".join(blocks(name, "sh")).splitlines()):
+            if program == "cd":
+                monkeypatch.chdir(*words)
+            elif program == "emodist":
+                main(words)
+
+    monkeypatch.setattr("emodist.cli.rate._serve", rate_all)
     monkeypatch.chdir(tmp_path)
-    exec(*blocks("docs/tutorial.md", "python"), {})
-    for line in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
-        main(shlex.split(line)[1:])
-        if "suggest" in line:  # the reader fills the sheet in
-            rated = headlines[
-                headlines["id"].isin(pd.read_excel("next.xlsx", engine="openpyxl")["id"])
-            ]
-            rated.to_excel("next.xlsx", index=False)
-    out, err = capsys.readouterr()
-    assert "The model is better than" in out
-    assert "60 labelled texts" in err
-    assert (
-        pd.read_excel("scored.xlsx", engine="openpyxl")
-        .filter(like="p_")
-        .sum(axis=1)
-        .round(6)
-        .tolist()
-        == [1] * 300
-    )
+    return follow
+
+
+def read_anger_gap():
+    table = pd.read_excel("outlets.xlsx", engine="openpyxl")
+    return table.query("label == 'anger' and group == 'Courier' and against == 'Gazette'").iloc[0]
+
+
+@pytest.mark.network
+def test_the_readmes_study_runs(follow):
+    follow("README.md")
+    gap = read_anger_gap()
+    assert gap["rated"] == 100
+    assert gap["low"] > 0
+
+
+@pytest.mark.network
+def test_the_tutorial_finds_what_it_says(follow):
+    follow("docs/tutorial.md")
+    assert len(pd.read_csv("ratings.csv")) == 40
+    assert min(x["pearson"] for x in load("model").validation_["labels"].values()) > 0.8
+    gap = read_anger_gap()
+    assert gap["significant"]
+    assert gap["estimate"] == pytest.approx(1.2, abs=0.1)
+    months = pd.read_excel("months.xlsx", engine="openpyxl").query("against.isna()")
+    fear = months.query("label == 'fear'").pivot(index="period", columns="group", values="estimate")
+    assert set(fear.idxmax()) == {"2024-03"}
+    assert pd.read_excel("scored.xlsx", engine="openpyxl")["score_anger"].between(0, 4).all()
