@@ -1,6 +1,7 @@
 """The figures of `compare`."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -137,9 +138,10 @@ def _draw_line(axes: Axes, rows: pd.DataFrame, key: Key, is_sparse: bool) -> Non
     days, known = dates.date2num(rows["day"].tolist()), rows["low"].notna()
     if not known.all():
         dashed = key._replace(is_hollow=True).get_marker(4.5 * (is_sparse or len(rows) == 1))
+        dashed |= {"linestyle": "--", "linewidth": 1.1}
         # Through the corrected periods too, or the model's bias would look like a change.
-        axes.plot(days, rows["uncorrected"], **dashed | {"linestyle": "--", "linewidth": 1.1})
-    solid = key.get_marker(4.5 * is_sparse) | {"linestyle": "-"}
+        axes.plot(days, rows["uncorrected"], **dashed)
+    solid: dict[str, Any] = key.get_marker(4.5 * is_sparse) | {"linestyle": "-"}
     axes.plot(days, rows["estimate"].where(known), **solid)
     axes.fill_between(days, rows["low"], rows["high"], color=key.colour, alpha=0.16, linewidth=0)
     alone = known & ~known.shift(1, fill_value=False) & ~known.shift(-1, fill_value=False)
