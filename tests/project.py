@@ -25,6 +25,7 @@ class Project:
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PYTHONPATH": str(root / "src"),
             "DVC_SITE_CACHE_DIR": str(root.parent / f"{root.name}-site"),
+            "LOKY_MAX_CPU_COUNT": "1",  # a process takes longer to start than these fits
         }
 
     @classmethod

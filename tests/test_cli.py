@@ -2,18 +2,22 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from emodist import EmotionModel, load
+from emodist import EDLMeta, EmotionModel, load
 from emodist.cli.main import main
 from emodist.corpus.output import write_table
 from emodist.corpus.reading import read_table
+from emodist.text.encoding import ChunkingEncoder
+from emodist.text.record import PROBE_TEXT
 
 
 @pytest.fixture
@@ -91,6 +95,45 @@ def test_suggest_without_a_model_skips_the_rated_rows(run, headlines):
     found = table(run("suggest part.csv --encoder TINY").out)
     assert sorted(found["text"]) == sorted(headlines["text"][40:45])
     assert list(table(run("suggest pile.csv --encoder TINY --labels a,b").out))[3:] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fit rated.csv -o model",
+        "fit rated.csv -o model --method edl_meta",
+        "evaluate rated.csv",
+        "suggest pile.csv --labels a,b",
+        "compare rated.csv --random",
+    ],
+)
+def test_no_text_is_encoded_twice(run, monkeypatch, command):
+    encoded, encode = Counter(), ChunkingEncoder.encode
+    monkeypatch.setattr(ChunkingEncoder, "encode", lambda *x: encoded.update(x[1]) or encode(*x))
+    monkeypatch.setitem(EDLMeta.__init__.__kwdefaults__, "iterations", 2)
+    monkeypatch.setattr("emodist.text.vector_sources._REFERENCE_WORDS", 2)
+    run(f"{command} --encoder TINY")
+    del encoded[PROBE_TEXT]
+    assert len(encoded) >= 40
+    assert max(encoded.values()) == 1
+
+
+def test_evaluate_runs_edl_meta_only_if_it_is_asked_to(run, monkeypatch):
+    monkeypatch.setitem(EDLMeta.__init__.__kwdefaults__, "iterations", 2)
+    assert "edl_meta" not in run("evaluate rated.csv --encoder TINY").out
+    assert "edl_meta" in run("evaluate rated.csv --encoder TINY --vectors TINY").out
+
+
+def test_fit_and_evaluate_give_the_raters_agreement(run, headlines):
+    rows = headlines[["text", "joy", "fear"]][:30]
+    backwards = rows.assign(**(100 - rows[["joy", "fear"]]))
+    raters = {"Ann": rows, "Bob": rows, "Cy": rows, "Di": backwards}
+    pd.concat(raters, names=["rater"]).reset_index("rater").to_csv("several.csv", index=False)
+    for command in "fit several.csv -o model", "evaluate several.csv":
+        out, err = run(f"{command} --encoder TINY")
+        assert "Krippendorff" in out
+        assert "one rater" in out
+        assert re.search("warning: .*Di", err)
 
 
 def test_evaluate_keeps_repeats_together_and_writes_the_report(run, tmp_path, headlines):

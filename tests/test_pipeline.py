@@ -25,6 +25,7 @@ from emodist.evaluation.splits import make_folds, make_splits
 from emodist.text.features import embed_corpus
 from emodist.text.vectors import WordTable
 
+REPRO = "python -m emodist.stages.repro"
 FITS_EDL_META = {
     "curve@sample-edl_meta",
     "grid@sample",
@@ -46,8 +47,7 @@ def finished(tmp_path_factory, vectors, tiny_encoder):
     project.set("paper", corpora=["sample"], baselines=["aa_knn"], features={"doc2vec": "doc2vec"})
     project.set("paper", neighbours=["doc2vec", "labelled_tensor"])
     project.set("paper", grid={"neighbours": [4], "rank": [2, 3], "folds": 2})
-    project.env["LOKY_MAX_CPU_COUNT"] = "1"  # a process takes longer to start than these fits
-    for command in "dvc repro", "git add .", "git commit --no-gpg-sign -m run":
+    for command in REPRO, "git add .", "git commit --no-gpg-sign -m run":
         project.run(command)
     return project
 
@@ -210,6 +210,14 @@ def test_a_bad_setting_is_refused_before_any_work(project):
     output = project.run("dvc repro", fails=True)
     assert set(stages_run(output)) == {"check"}
     assert "adapt.epochs must be a whole number of at least 0, not -1." in output
+    assert "Traceback" not in output
+
+
+def test_a_stage_that_fails_in_dvcs_process_stops_the_run_with_its_message(project):
+    project.set("adapt", epochs=-1)
+    output = project.run(f"{REPRO} adapt", fails=True)
+    assert "adapt.epochs must be a whole number" in output
+    assert "failed to reproduce 'check'" in output
     assert "Traceback" not in output
 
 

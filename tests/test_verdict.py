@@ -196,10 +196,3 @@ def test_random_ratings_of_retweets_do_not_beat_the_mean(run):
 def test_an_option_that_no_method_uses_is_refused(run, command, option):
     with pytest.raises(SystemExit, match=f"^error: {option} would have no effect"):
         run(command)
-
-
-def test_evaluate_says_when_it_leaves_edl_meta_out(run, tmp_path, headlines):
-    unspaced = ["".join(chr(0x4E00 + 9 * row + i) for i in range(9)) for row in range(20)]
-    headlines[:20].assign(text=unspaced).to_csv("unspaced.csv", index=False)
-    assert "edl_meta is left out" in run("evaluate unspaced.csv --encoder TINY").err
-    assert "edl_meta is left out" in (tmp_path / "unspaced.report.html").read_text("utf-8")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -56,7 +56,7 @@ def _make_study(ratings: Ratings, options: Namespace, notes: list[str]) -> "Stud
     from emodist.evaluation.study import study_scores, study_shares
     from emodist.text.vectors import WordTable
 
-    names = options.methods or (["transfer", "edl_meta"] if ratings.has_mix else ["transfer"])
+    names = options.methods or (["transfer", "edl_meta"] if options.vectors else ["transfer"])
     methods = make_methods([*names, "mean"], options, ratings)
     first = names[0]
     for name in first, *(x for x in names if x != "mean"):
@@ -70,7 +70,7 @@ def _make_study(ratings: Ratings, options: Namespace, notes: list[str]) -> "Stud
         if neutral := len(texts) - len(data.texts):
             notes.append(f"Left out of the mix, as without emotion: {neutral:,}.")
         data.require_enough_groups()
-        _share_vectors_or_drop(methods, data.texts.tolist(), options, notes)
+        share_word_vectors(methods, data.texts.tolist(), options)
     elif len(texts) < MIN_ROWS:
         raise InputError(f"This needs at least {MIN_ROWS} different texts; there are {len(texts)}.")
 
@@ -88,17 +88,3 @@ def _make_study(ratings: Ratings, options: Namespace, notes: list[str]) -> "Stud
     everything.require_enough_groups()
     predict = partial(methods[first].predict_split_scores, texts, scores.to_numpy())
     return study_scores(first, everything, floor, predict)._replace(mix=mix)
-
-
-def _share_vectors_or_drop(
-    methods: dict[str, Any], texts: list[str], options: Namespace, notes: list[str]
-) -> None:
-    """edl_meta is dropped where it cannot read the texts, unless the user asked for it."""
-    try:
-        share_word_vectors(methods, texts, options)
-    except InputError as error:
-        if options.methods or options.vectors:
-            raise
-        notes.append(f"edl_meta is left out. {error}")
-        say(notes[-1])
-        del methods["edl_meta"]

@@ -36,7 +36,7 @@ def run(options: Namespace) -> None:
         readable = select_readable_rows(ratings, methods, options)
         texts, scores = select_rows_with_emotion(*readable, at_least=FOLDS)
         model.fit_unchecked(texts, scores, ratings.unlabelled)
-        share_word_vectors(methods, texts, options)
+        share_word_vectors(methods, texts, options, model.vectors_)
         data = CrossValidation(texts, scores, options.seed)
         shares, out_of_fold = data.predict_out_of_fold(name, methods[name]), None
         rated = scores.to_numpy()[data.folds.tested]

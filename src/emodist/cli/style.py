@@ -98,7 +98,7 @@ def _keep_shares(table: Table, shares: dict[str, str]) -> pd.DataFrame:
     unwanted = set(map(normalise_name, added))
     cells = table.cells[[x for x in table.cells.columns if normalise_name(x) not in unwanted]]
     neutral = [x == "none" and x not in labels for x in table.get_strings("dominant")]
-    zeroed = {x: cells[x].astype(object).mask(neutral, 0) for x in shares}
+    zeroed = {x: cells[x].astype(object).mask(pd.Series(neutral, cells.index), 0) for x in shares}
     return cells.assign(**zeroed).rename(columns=shares)
 
 

@@ -71,15 +71,19 @@ def select_rows_with_emotion(
     return list(compress(texts, has_mix)), scores[has_mix]
 
 
-def share_word_vectors(methods: Mapping[str, Any], texts: list[str], options: Namespace) -> None:
-    """Look the words up once, for all the folds of the methods that read them."""
+def share_word_vectors(
+    methods: Mapping[str, Any], texts: list[str], options: Namespace, opened: Any = None
+) -> None:
+    """Look the words up once, for all the folds. A fitted model may have `opened` the vectors."""
     from emodist.text.tokens import tokenize
     from emodist.text.vector_sources import open_vectors
     from emodist.text.vectors import WordTable, lookup_corpus_words
 
     if on_words := [method for method in methods.values() if hasattr(method, "vectors")]:
         tokens = tokenize(texts)
-        matrix = lookup_corpus_words(open_vectors(on_words[0].vectors, options.device), tokens)
+        matrix = lookup_corpus_words(
+            open_vectors(opened or on_words[0].vectors, options.device), tokens
+        )
         for method in on_words:
             method.set_params(vectors=WordTable.from_words(tokens.words, matrix))
 

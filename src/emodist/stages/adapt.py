@@ -38,7 +38,8 @@ def adapt_learners(params: Params, data: Artifacts, name: str, **changes: int) -
             if i in wanted
         ]
 
-    return run_batched("Adapting", adapt, len(splits), sum(len(split.test) for split in splits))
+    steps = sum(len(split.test) for split in splits)
+    return run_batched("Adapting", adapt, len(splits), steps, params.device)
 
 
 def main(params: Params, corpus: str) -> None:

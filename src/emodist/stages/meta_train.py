@@ -27,7 +27,8 @@ def main(params: Params, corpus: str) -> None:
         return [cnn.to_arrays() for cnn in cnns]
 
     steps = settings.iterations * len(problems)
-    data.save_learners("meta_learners", run_batched("Meta-training", train, len(problems), steps))
+    learners = run_batched("Meta-training", train, len(problems), steps, device)
+    data.save_learners("meta_learners", learners)
 
 
 if __name__ == "__main__":

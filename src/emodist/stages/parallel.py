@@ -36,13 +36,13 @@ def open_pool(processes: int = 1) -> Iterator[Parallel | None]:
 
 
 def run_batched(
-    title: str, job: Callable[[range, Progress], list[T]], splits: int, steps: int
+    title: str, job: Callable[[range, Progress], list[T]], splits: int, steps: int, device: str
 ) -> list[T]:
     """`job` gives a result for each split that it is asked for, and reports its `steps`.
 
-    Here it is asked for all at once, so that a GPU can batch them; on a cluster, for one at a time.
+    It is asked for all at once, so that a GPU can batch them; or in a pool, for one at a time.
     """
-    with open_pool() as pool:
+    with open_pool(count_processes(device, splits)) as pool:
         if not pool:
             with tqdm(desc=title, total=steps, mininterval=1) as bar:
                 return job(range(splits), bar.update)

@@ -114,7 +114,7 @@ def fit_linear_regressions(
     """
     roots = np.sqrt(counts)[:, None]
     x, g, y = features * roots, guesses * roots, (scores - _SLOPE_MEAN * guesses) * roots
-    _, singular, axes = np.linalg.svd(np.linalg.qr(x, "r"), full_matrices=False)
+    singular, axes = _decompose(x)
     xg, xy = axes @ (x.T @ g), axes @ (x.T @ y)
     shrinkage = 1 / (1 / _SIGNAL_TO_NOISE[:, None] + singular**2)  # (ratios, axes)
 
@@ -129,6 +129,14 @@ def fit_linear_regressions(
     weighted = shrinkage.T * blend
     weights = axes.T @ (weighted.sum(axis=1, keepdims=True) * xy - weighted @ slopes * xg)
     return _SLOPE_MEAN + blend @ slopes, weights
+
+
+def _decompose(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Its singular values and right singular vectors. A tall one's Gram matrix is quicker."""
+    if len(matrix) < matrix.shape[1]:
+        return np.linalg.svd(matrix, full_matrices=False)[1:]
+    squares, vectors = np.linalg.eigh(matrix.T @ matrix)
+    return np.sqrt(squares.clip(0)), vectors.T
 
 
 def _describe_columns(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

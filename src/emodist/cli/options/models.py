@@ -51,7 +51,7 @@ def add_commands(commands: Any) -> None:
         "--methods",
         type=split_names,
         metavar="A,B",
-        help="transfer,edl_meta by default; the mean predictor is always added",
+        help="such as transfer,edl_meta; transfer by default, and always the mean predictor",
     )
 
     explain = command(
