@@ -113,7 +113,7 @@ def test_no_text_is_encoded_twice(run, monkeypatch, command):
     monkeypatch.setitem(EDLMeta.__init__.__kwdefaults__, "iterations", 2)
     monkeypatch.setattr("emodist.text.vector_sources._REFERENCE_WORDS", 2)
     run(f"{command} --encoder TINY")
-    del encoded[PROBE_TEXT]
+    del encoded[PROBE_TEXT], encoded["a"]  # which is also a word that centres the word vectors
     assert len(encoded) >= 40
     assert max(encoded.values()) == 1
 

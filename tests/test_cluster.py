@@ -89,6 +89,6 @@ def test_no_scheduler_is_a_message(pile, monkeypatch):
 
 def test_jobs_run_on_the_workers_and_come_back_in_order(cluster, monkeypatch):
     monkeypatch.setenv("EMODIST_SCHEDULER", cluster.scheduler.address)
-    found = run_batched("test", lambda wanted, _: [(i, os.getpid()) for i in wanted], 8, 0)
+    found = run_batched("test", lambda wanted, _: [(i, os.getpid()) for i in wanted], 8, 0, "cpu")
     assert [i for i, _ in found] == list(range(8))
     assert {pid for _, pid in found} <= set(cluster.run(os.getpid).values())

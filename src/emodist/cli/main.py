@@ -1,10 +1,12 @@
 """The entry point. Nothing heavy is imported until a command runs, so that help is instant."""
 
 import argparse
+import gc
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from emodist.cli.options import analysis, models, rating, style
@@ -45,13 +47,24 @@ def _attach_codes(arguments: Sequence[str]) -> list[str]:
     return attached
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Imports and rows make many objects and little garbage, which Python keeps looking for."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     options = make_parser().parse_args(
         _attach_codes(sys.argv[1:] if arguments is None else arguments)
     )
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _collecting_seldom():
             warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
             import_module(f"emodist.cli.{options.command}").run(options)
         sys.stdout.flush()
