@@ -10,7 +10,7 @@ INSTALLED := pyproject.toml constraints.txt dvc.yaml params.yaml stages/paper/dv
 .PHONY: run test test-lowest stale docs pictures priors
 
 run: .venv/.for-run
-	.venv/bin/dvc repro report@sample
+	.venv/bin/python -m emodist.stages.repro report@sample
 	@.venv/bin/dvc metrics show | grep -E '^(Path|metrics/sample/)'
 	@echo "The sample is model-labelled: a demonstration, not evidence."
 	@echo "The report is data/sample/report.html"
