@@ -159,13 +159,13 @@ def test_awkward_texts_and_a_long_scale_on_a_phone(serve, open_page):
 
 
 @pytest.mark.network
-def test_the_progress_page_follows_two_raters(serve, open_page, headlines):
+def test_the_progress_page_follows_two_raters(serve, open_page, headlines, capfd):
     options = "--labels fear,joy --ceiling 100 --raters Ann,<b>Ben --overlap 1 -n 15"
     process, links = serve(*options.split(), "--encoder", "fast")
     progress = open_page(links["Progress"])
     expect(progress.get_by_text("0 of 15 texts are rated")).to_be_visible()
     scores = headlines.set_index("text")[["fear", "joy"]]
-    for rater, own in ("Ann", scores), ("<b>Ben", 100 - scores):
+    for rater, own in ("Ann", scores), ("<b>Ben", 100 - scores // 2):
         page = open_page(links[f"For {rater}"])
         for number in range(1, 16):
             page.keyboard.type("{}\n{}\n".format(*own.loc[read_text(page, f"Text {number} of 15")]))
@@ -182,3 +182,4 @@ def test_the_progress_page_follows_two_raters(serve, open_page, headlines):
         table[["fear", "joy"]].to_numpy().tolist() == scores.loc[table["text"]].to_numpy().tolist()
     )
     expect(progress.get_by_role("alert")).to_contain_text("out of date")
+    assert "Warning" not in capfd.readouterr().err
