@@ -141,6 +141,16 @@ def test_the_command_gives_what_python_gives(run, monkeypatch, static_model, tex
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-5)
 
 
+def test_scores_are_explained_on_request(run, static_model):
+    model = load(static_model)
+    whole, *without = model.predict_scores(["gold medal", "medal", "gold"])
+    found = pd.read_csv(io.StringIO(run(["gold medal"], "--measure score").out))
+    for table in found, model.explain(["gold medal"], measure="score"):
+        np.testing.assert_allclose(table.filter(like="effect_"), whole - without, atol=1e-3)
+    with pytest.raises(ValueError, match="share or score, not scores"):
+        model.explain(["gold medal"], measure="scores")
+
+
 def test_the_page_shows_each_text_whole_and_as_text(run, tmp_path, texts):
     run([HOSTILE, *texts[:3]], "-o words.html")
     html = (tmp_path / "words.html").read_text("utf-8")

@@ -240,12 +240,14 @@ class Estimator(PredictionSchema, TransformerMixin, BaseEstimator, ABC):
         index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
         return self.tabulate(self.predict_records(texts), index)
 
-    def explain(self, texts: Texts) -> "pd.DataFrame":
+    def explain(self, texts: Texts, measure: str | None = None) -> "pd.DataFrame":
         """Measure what each word adds to each label's prediction, by leaving it out.
 
         Parameters
         ----------
         texts : list, Series or one-column DataFrame of str
+        measure : {"share", "score"}, optional
+            Shares by default, where the model has a mix.
 
         Returns
         -------
@@ -260,10 +262,10 @@ class Estimator(PredictionSchema, TransformerMixin, BaseEstimator, ABC):
         >>> words.loc[words["effect_fear"].idxmax(), "word"]
         'terrified'
         """
-        from emodist.text.occlusion import explain_words  # it imports pandas
+        from emodist.text.occlusion import explain_words, is_of_scores  # it imports pandas
 
         self._require_fitted()
-        return explain_words(self, as_texts(texts))
+        return explain_words(self, as_texts(texts), is_of_scores(self, measure))
 
     def transform(self, X: Texts) -> np.ndarray:
         """`predict`, as features for the next step of a scikit-learn `Pipeline`."""

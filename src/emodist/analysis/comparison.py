@@ -83,7 +83,7 @@ def compare(
     """Estimate each group's mean for each label, and the differences, with valid 95% intervals.
 
     The model's mean is corrected by its errors on a random sample of rated texts (cross-fitted
-    PPI++). docs/how-to/compare.md has the method and its coverage.
+    PPI++). docs/studies/validation.md has the method and its coverage.
 
     Parameters
     ----------

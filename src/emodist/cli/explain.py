@@ -18,7 +18,13 @@ from emodist.errors import InputError
 from emodist.scoring.inputs import Input, open_inputs
 from emodist.scoring.survey import Survey
 from emodist.text.language import ForeignTextCounter
-from emodist.text.occlusion import Explanation, explain_passages, find_passages, tabulate_effects
+from emodist.text.occlusion import (
+    Explanation,
+    explain_passages,
+    find_passages,
+    is_of_scores,
+    tabulate_effects,
+)
 
 if TYPE_CHECKING:
     from emodist.scoring.scorer import Model
@@ -47,12 +53,13 @@ def run(options: Namespace) -> None:
     say(*notes, f"{name}: {count:,} rows, text from {given.text!r}.{describe_left_out(left_out)}")
 
     model = open_scorer(options, [given], survey).model
-    foreign = ForeignTextCounter()
+    foreign, of_scores = ForeignTextCounter(), is_of_scores(model, options.measure)
     if options.output and options.output.suffix.lower() in _PAGES:
-        _write_page(model, _read_parts(given, model, foreign), given, options.output)
+        _write_page(model, _read_parts(given, model, foreign), given, options.output, of_scores)
     else:
         parts = _show_progress(_read_parts(given, model, foreign), count)
-        tables = (_tabulate(model, x, partial(explain_passages, model)) for x in parts)
+        explain = partial(explain_passages, model, of_scores=of_scores)
+        tables = (_tabulate(model, x, explain) for x in parts)
         unseen = _read_parts(given, model, ForeignTextCounter())
         preview = (_tabulate(model, x, partial(_find_words_alone, model)) for x in unseen)
         write_parts(tables, preview, options.output, options.raw)
@@ -95,14 +102,16 @@ def _tabulate(
     return table.assign(row=part.first + rows, file_row=np.array(part.file_rows)[rows])
 
 
-def _write_page(model: "Model", parts: Iterable[_Part], given: Input, target: Path) -> None:
+def _write_page(
+    model: "Model", parts: Iterable[_Part], given: Input, target: Path, of_scores: bool
+) -> None:
     from emodist.report.explanation import render_explanation
     from emodist.report.layout import write_page
 
     texts, file_rows, passages, is_whole = _take_what_fits(parts)
     if not passages:
         raise InputError(f"{given.source.name} has no words to explain.")
-    explained = explain_passages(model, texts, [True] * len(texts))
+    explained = explain_passages(model, texts, [True] * len(texts), of_scores)
     bar = tqdm(islice(explained, passages), "Explaining", passages, leave=False, delay=2)
     notes = [f"{len(texts):,} text{'s' * (len(texts) > 1)}."]
     if not is_whole:
@@ -115,7 +124,7 @@ def _write_page(model: "Model", parts: Iterable[_Part], given: Input, target: Pa
         title=Path(given.source.name).name,
         notes=notes,
         labels=model.labels_,
-        has_mix=model.has_mix_,
+        has_mix=not of_scores,
         texts=texts,
         file_rows=file_rows,
         explanations=list(bar),

@@ -16,7 +16,7 @@ from emodist.errors import InputError
 class _ShowVersion(argparse.Action):
     """argparse's own would need the version at every start, and it is slow to look up."""
 
-    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
         from importlib.metadata import version
 
         print(parser.prog, version("emodist"))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from emodist.batches import batch_in_order
+from emodist.errors import InputError
 from emodist.text.passages import Passage, split_into_passages
 
 _PASSAGES_AT_ONCE = 1 << 7
@@ -27,11 +28,20 @@ class Explanation(NamedTuple):
         return self._replace(prediction=self.prediction[at], effects=self.effects[:, at])
 
 
-def explain_words(model: Any, texts: list[str]) -> pd.DataFrame:
+def is_of_scores(model: Any, measure: str | None) -> bool:
+    """Shares are explained by default, where the model has them."""
+    known = ["share"] * model.has_mix_ + ["score"] * model.has_scores_
+    if measure not in (None, *known):
+        raise InputError(f"For this model, the measure is {' or '.join(known)}, not {measure}.")
+    return (measure or known[0]) == "score"
+
+
+def explain_words(model: Any, texts: list[str], of_scores: bool) -> pd.DataFrame:
     """A row a word. A text without a prediction has none."""
     backbone = getattr(model, "backbone_", None)
     wanted = backbone.check_readable(texts) if backbone else [True] * len(texts)
-    return tabulate_effects(model.labels_, texts, list(explain_passages(model, texts, wanted)))
+    explanations = list(explain_passages(model, texts, wanted, of_scores))
+    return tabulate_effects(model.labels_, texts, explanations)
 
 
 def explain_passages(

@@ -62,7 +62,13 @@ def add_commands(commands: Any) -> None:
     )
     explain.add_argument("file", metavar="FILE", help="a table, lines of text, or - for stdin")
     explain.add_argument("--labels", **_EMOTIONS)
-    explain.add_argument("-o", "--output", **OUTPUT | {"help": f".html, {OUTPUT['help']}"})
+    explain.add_argument(
+        "--measure",
+        choices=["share", "score"],
+        help="each word's effect on a label's share (the default), or on its score",
+    )
+    page_or_table: dict[str, Any] = OUTPUT | {"help": f".html, {OUTPUT['help']}"}
+    explain.add_argument("-o", "--output", **page_or_table)
 
     init = command(
         "init",
