@@ -1,103 +1,86 @@
-"""Time and peak memory of each command and stage: at the least size, the usual, and ten times it.
+"""Time and peak memory of each command, at the usual size and ten times it. Arguments choose some.
 
-Each figure has a process of its own. From Python, the clock starts once the encoder is loaded.
-Arguments choose among `commands` and `stages`.
+From the shell, a time is the whole command's. From Python, the encoder is loaded already.
 """
 
-import shlex
+import subprocess
 import sys
 import tempfile
+import time
+import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-import pandas as pd
-from dvc.repo import Repo
-from networkx import dfs_postorder_nodes
-
-from benchmarks.common import format_seconds, record
-from benchmarks.processes import EMODIST, Cost, comments, cost_of
-
-# The sizes, the command, and the same job from Python.
-_JOBS = {
-    "fit": ((3, 125, 1250), "fit {} -o model", "EmotionModel().fit(texts, scores)"),
-    "predict": ((1, 1000, 10_000), "predict {} -o out.csv", "prior.predict_details(texts)"),
-    "suggest": ((1, 1000, 10_000), "suggest {}", "EmotionModel().suggest(texts)"),
-    "evaluate": ((15, 125, 1250), "evaluate {}", "cross_val_score(EmotionModel(), texts, scores)"),
-}
-_READY = """
+import numpy as np
 import pandas as pd
 from sklearn.model_selection import cross_val_score
-from emodist import EmotionModel
-scores = pd.read_csv("rows.csv")
-texts, prior = scores.pop("text").tolist(), EmotionModel.pretrained()
-prior.predict(["ready"])
-"""
-_TENSOR = """
-from benchmarks.common import synthetic
-from emodist.meta.cp import cp_als
-from emodist.meta.tensor import count_cooccurrences
-from emodist.text.tokens import tokenize
-texts = synthetic(100_000).texts
-"""
+
+from benchmarks.common import format_seconds, record, timed
+from benchmarks.processes import EMODIST, comments, cost_of
+from emodist import EmotionModel, compare
+
+RATED = 120  # of the texts that are compared
+# The usual size, and the command's options.
+JOBS = {
+    "fit": (125, "-o model"),
+    "evaluate": (125, ""),
+    "predict": (1000, "-o out.csv"),
+    "suggest": (1000, "--labels a,b"),
+    "compare": (1000, "--by group --random --report out.html"),
+    "explain": (50, "-o out.html"),
+    "rate": (10_000, "--labels a,b --by group --no-browser -o out.csv"),
+}
 
 
-def from_python(setup: str, job: str, folder: Path | None = None) -> Cost:
-    script = f"{setup}\nfrom time import perf_counter as now\nt = now()\n{job}\nprint(now() - t)"
-    cost = cost_of(sys.executable, "-c", script, folder=folder)
-    return cost._replace(seconds=float(cost.output))
+def make_table(job: str, rows: pd.DataFrame) -> pd.DataFrame:
+    if job in ("fit", "evaluate"):
+        return rows
+    texts = rows[["text"]].assign(group=np.resize(["A", "B"], len(rows)))
+    return texts.join(rows.drop(columns="text")[:RATED]) if job == "compare" else texts
 
 
-def describe(*costs: Cost) -> list[str]:
-    return [f"{format_seconds(x.seconds)}, {x.gigabytes:.2f} GB" for x in costs]
-
-
-def both_ways(job: str, rows: pd.DataFrame, folder: Path) -> tuple[Cost, Cost]:
-    _, command, call = _JOBS[job]
-    (rows if "scores" in call else rows["text"]).to_csv(folder / "rows.csv", index=False)
-    shell = cost_of(*EMODIST, *command.format("rows.csv").split(), folder=folder)
-    return shell, from_python(_READY, call, folder)
-
-
-def time_commands(rows: pd.DataFrame, folder: Path) -> Iterator[list[str]]:
-    for job, (sizes, *_) in _JOBS.items():
-        for size in sizes:
-            yield [f"`{job}`", f"{size:,}", *describe(*both_ways(job, rows[:size], folder))]
-    for count, each in (100, 80), (1, 8000):
-        long = rows["text"][: count * each].groupby(lambda n, each=each: n // each).agg(" ".join)
-        texts = f"{count} of {long.str.split().map(len).mean():,.0f} words"
-        yield ["`predict`", texts, *describe(*both_ways("predict", long.to_frame(), folder))]
-    tensor = "tensor = count_cooccurrences(tokenize(texts), 5)"
-    decompose = "cp_als(tensor, rank=5, max_sweeps=200, tolerance=1e-4)"
-    yield ["the tensor", "100,000", "", *describe(from_python(_TENSOR, tensor))]
-    yield ["CP-ALS", "100,000", "", *describe(from_python(_TENSOR + tensor, decompose))]
-
-
-def time_stages(rows: pd.DataFrame, folder: Path) -> list[list[str]]:
-    """Those of a study that `emodist init` makes, in DVC's order, but without DVC's own time."""
-    costs: dict[str, list[Cost]] = {}
-    for size in 20, 125, 1250:
-        rows[:size].to_csv(folder / "rows.csv", index=False)
-        study = folder / f"study{size}"
-        cost_of(*EMODIST, "init", study, "--corpus", folder / "rows.csv")
-        with Repo(str(study)) as repository:
-            plan = list(dfs_postorder_nodes(repository.index.graph))
-        for stage in plan:
-            cost = cost_of(sys.executable, *shlex.split(stage.cmd)[1:], folder=study)
-            name = stage.name.replace("@rows-", " ").removesuffix("@rows")
-            costs.setdefault(name, []).append(cost)
-    return [[f"`{name}`", *describe(*by_size)] for name, by_size in costs.items()]
-
-
-def main() -> None:
-    tables = {
-        "commands": (time_commands, ["Job", "Texts", "Shell", "Python"]),
-        "stages": (time_stages, ["Stage", "20 texts", "125", "1,250"]),
+def time_in_python(job: str, table: pd.DataFrame, prior: EmotionModel) -> str:
+    texts, rest = table["text"], table.drop(columns="text")
+    calls = {
+        "fit": partial(EmotionModel().fit, texts, rest),
+        "evaluate": partial(cross_val_score, EmotionModel(), texts, rest),
+        "predict": partial(prior.predict_frame, texts),
+        "suggest": partial(EmotionModel().suggest, texts),
+        "compare": partial(compare, table, by="group", random=True),
+        "explain": partial(prior.explain, texts),
     }
-    for name in sys.argv[1:] or tables:
-        measure, header = tables[name]
-        with tempfile.TemporaryDirectory() as folder:
-            record(name, header, measure(comments(), Path(folder)))
+    return format_seconds(timed(calls[job])[0]) if job in calls else ""
+
+
+def time_in_shell(job: str, table: pd.DataFrame) -> list[str]:
+    """`rate` is timed until it prints its link."""
+    command = [*EMODIST, job, "rows.csv", *JOBS[job][1].split()]
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(Path(folder, "rows.csv"), index=False)
+        if job != "rate":
+            cost = cost_of(*command, folder=Path(folder))
+            return [format_seconds(cost.seconds), f"{cost.gigabytes:.2f} GB"]
+        start, pipes = time.perf_counter(), {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, cwd=folder, **pipes) as server:
+            if not server.stdout.readline():
+                sys.exit(server.stderr.read().decode())
+            seconds = time.perf_counter() - start
+            server.terminate()
+        return [format_seconds(seconds), ""]
+
+
+def measure(jobs: list[str]) -> Iterator[list[str]]:
+    rows, prior = comments(), EmotionModel.pretrained()
+    prior.predict(["loads the encoder"])
+    for job in jobs:
+        for size in JOBS[job][0], 10 * JOBS[job][0]:
+            table = make_table(job, rows.iloc[np.arange(size) % len(rows)].reset_index(drop=True))
+            shell = time_in_shell(job, table)
+            yield [f"`{job}`", f"{size:,}", *shell, time_in_python(job, table, prior)]
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore")
+    header = ["Job", "Texts", "Shell", "Peak memory", "Python"]
+    record("commands", header, measure(sys.argv[1:] or list(JOBS)))

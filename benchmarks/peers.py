@@ -1,140 +1,184 @@
-"""EmotionModel beside SetFit and plain fine-tuning of the same encoder: KL, and seconds to fit.
+"""`predict` beside the unchanged e5-small-v2, as an expert runs it. It needs the `peers` extra.
 
-A time includes encoding, and not loading. Each fit is appended to `--log`, and is not repeated.
+Each peer gets texts sorted by length, and the batch size and use of the cores that are fastest on
+other texts. Its time has tokenising and pooling, and no loading. The first run exports the models.
 """
 
-import argparse
-import json
-import tempfile
+import os
 import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 
-from benchmarks import corpora
-from benchmarks.common import format_seconds, record, timed
+from benchmarks.common import record, timed
+from benchmarks.processes import comments
+from benchmarks.throughput import make_distinct, predict
 from emodist import EmotionModel
-from emodist.corpus.scores import as_distributions
-from emodist.evaluation.metrics import mean_metrics
-from emodist.text.torch_encoder import SentenceEncoder
-from emodist.transfer.backbone import Backbone
+from emodist.batches import batch_by_size
+from emodist.hardware import count_threads
+from emodist.text.encoding import load_tokenizer, open_encoder_files
+from emodist.text.hub import CORE_FILES
 
-PRESETS = {"semeval": "small", "cnn": "small", "eng": "small", "esp": "multilingual"}
-TESTED = 400  # rows of each split
+ENCODER, FOLDER = "intfloat/e5-small-v2", Path("data/peers")
+TOKENS_A_BATCH = 128, 512, 2048
+INPUTS = ["input_ids", "attention_mask"]
+os.environ |= {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1", "NNCF_CI": "1"}
 
-
-def emotion_model(preset, texts, scores, seed):
-    model = EmotionModel(preset, random_state=seed)
-    model.fit_unchecked(texts[:5], scores[:5])  # loads the encoder
-    return partial(model.fit_unchecked, texts, scores), model.predict
-
-
-def fine_tuning(preset, texts, scores, seed):
-    """All the weights, by AdamW on KL divergence: batches of 16, for 10 epochs or 40 steps."""
-    encoder = SentenceEncoder(Backbone.from_name(preset, "cpu").name)
-    body = torch.nn.Sequential(encoder.model[0], encoder.model[1])  # without the final normalising
-    truth = torch.tensor(as_distributions(scores)[1], dtype=torch.float32)
-    head = torch.nn.Linear(encoder.encode(["text"]).shape[1], truth.shape[1])
-    head.bias.data = (truth.mean(0) + 0.01).log()
-
-    def logits(some):
-        return head(body(encoder.model.preprocess(some, encoder.prompt))["sentence_embedding"])
-
-    def fit():
-        epochs = max(10, 40 // -(-len(texts) // 16))
-        batches = [b for _ in range(epochs) for b in torch.randperm(len(texts)).split(16)]
-        groups = [{"params": body.parameters(), "lr": 5e-5}, {"params": head.parameters()}]
-        optimiser = torch.optim.AdamW(groups, lr=1e-3, fused=True)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
-        body.train()
-        for batch in batches:
-            optimiser.zero_grad()
-            predicted = logits([texts[i] for i in batch])
-            torch.nn.functional.cross_entropy(predicted, truth[batch]).backward()
-            optimiser.step()
-            schedule.step()
-
-    def predict(some):
-        encoder.model.eval()
-        order = np.argsort([len(text) for text in some])
-        with torch.inference_mode():
-            parts = [logits([some[i] for i in rows]) for rows in np.array_split(order, 16)]
-        return torch.cat(parts).softmax(1).numpy()[np.argsort(order)]
-
-    return fit, predict
+Batch = dict[str, np.ndarray]
+Engine = Callable[[Batch], np.ndarray]  # to the last layer's states
 
 
-def setfit(preset, texts, scores, seed, steps):
-    """Its defaults, on the dominant labels, but for at most `steps` steps."""
-    from datasets import Dataset
-    from setfit import SetFitModel, Trainer, TrainingArguments
+def read_answers() -> pd.Series:
+    """The essays that are nearest to 100 words."""
+    file = Path(os.environ["EMODIST_DATA"], "empathic_reactions/messages.csv")
+    essays = pd.read_csv(file)["essay"].drop_duplicates()
+    nearest = (essays.str.split().map(len) - 100).abs().nsmallest(330).index
+    return essays[nearest].sample(frac=1, random_state=0)
 
-    name, dominant = Backbone.from_name(preset, "cpu").name, scores.to_numpy().argmax(axis=1)
-    model, prompt = SetFitModel.from_pretrained(name), "query: " * ("e5-" in name)
-    counts = np.bincount(dominant)
-    alike = (counts * (counts + 1) // 2).sum()
-    default = -(-2 * max(alike, len(texts) * (len(texts) + 1) // 2 - alike) // 16)
-    quiet = {"save_strategy": "no", "report_to": "none", "show_progress_bar": False}
-    capped = steps if 0 < steps < default else -1
-    settings = TrainingArguments(tempfile.gettempdir(), max_steps=capped, seed=seed, **quiet)
-    rows = Dataset.from_dict({"text": [prompt + x for x in texts], "label": dominant.tolist()})
 
-    def predict(some):
-        shares = np.zeros((len(some), scores.shape[1]))
-        known = model.predict_proba([prompt + x for x in some], as_numpy=True)
-        shares[:, model.model_head.classes_] = known
-        # A label that was never dominant would get 0, and an endless KL.
-        return (len(texts) * shares + 1) / (len(texts) + scores.shape[1])
+def make_batches(tokenizer, texts: list[str], budget: int) -> Iterator[Batch]:
+    ids = [x.ids[:512] for x in tokenizer.encode_batch_fast([f"query: {x}" for x in texts])]
+    lengths = np.array([*map(len, ids)])
+    for rows in batch_by_size(lengths, budget):
+        mask = np.arange(lengths[rows[0]]) < lengths[rows, None]
+        padded = np.zeros(mask.shape, np.int64)
+        padded[mask] = np.concatenate([ids[row] for row in rows])
+        yield dict(zip(INPUTS, (padded, mask.astype(np.int64)), strict=True))
 
-    return Trainer(model, settings, rows).train, predict
+
+def export_models(calibration: list[Batch]) -> None:
+    import nncf
+    import onnx
+    import openvino
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+    from transformers import AutoModel
+
+    class LastLayer(torch.nn.Module):
+        """Its attention is written as BERT's first was, which ONNX Runtime knows and fuses."""
+
+        def __init__(self, folder: Path) -> None:
+            super().__init__()
+            self.bert = AutoModel.from_pretrained(folder)
+
+        def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+            x, bias = self.bert.embeddings(ids), (1.0 - mask[:, None][:, :, None].float()) * -1e4
+            for layer in self.bert.encoder.layer:
+                own = layer.attention.self
+                parts = own.query(x), own.key(x), own.value(x)
+                q, k, v = (y.view(*y.shape[:2], 12, 32).permute(0, 2, 1, 3) for y in parts)
+                attended = (q @ k.transpose(-1, -2) / 32**0.5 + bias).softmax(-1) @ v
+                attended = attended.permute(0, 2, 1, 3).contiguous()
+                x = layer.attention.output(attended.view(*attended.shape[:2], 384), x)
+                x = layer.output(layer.intermediate(x), x)
+            return x
+
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    with open_encoder_files(ENCODER, None, CORE_FILES) as (folder, _):
+        model, plain = LastLayer(folder).eval(), str(FOLDER / "plain.onnx")
+    example = tuple(map(torch.tensor, calibration[-1].values()))
+    axes = {name: {0: "texts", 1: "tokens"} for name in INPUTS}
+    how = {"input_names": INPUTS, "dynamic_axes": axes, "opset_version": 17, "dynamo": False}
+    torch.onnx.export(model, example, plain, **how)
+
+    fused = optimize_model(plain, "bert", num_heads=12, hidden_size=384, opt_level=0)
+    print("Fused:", {x: n for x, n in fused.get_fused_operator_statistics().items() if n})
+    floats = {"DefaultTensorType": onnx.TensorProto.FLOAT}
+    quantize_dynamic(plain, FOLDER / "plain-8.onnx")
+    fused.save_model_to_file(str(FOLDER / "fused.onnx"))
+    quantize_dynamic(FOLDER / "fused.onnx", FOLDER / "fused-8.onnx", extra_options=floats)
+
+    data, kind = nncf.Dataset(calibration), nncf.ModelType.TRANSFORMER
+    quantised = nncf.quantize(openvino.Core().read_model(plain), data, model_type=kind)
+    openvino.save_model(quantised, FOLDER / "static-8.xml")
+
+
+def open_onnx_runtime(file: str, streams: int) -> Engine:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = count_threads() // streams
+    session = onnxruntime.InferenceSession(FOLDER / file, options, ["CPUExecutionProvider"])
+    return lambda batch: session.run(None, batch)[0]
+
+
+def open_openvino(file: str, streams: int) -> Engine:
+    """In bfloat16, where the CPU has it and the model is not in 8 bits."""
+    import openvino
+
+    settings = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": count_threads()}
+    model, requests = openvino.Core().compile_model(FOLDER / file, "CPU", settings), []
+
+    def run(batch: Batch) -> np.ndarray:
+        request = requests.pop() if requests else model.create_infer_request()
+        states = request.infer(batch)[0]
+        requests.append(request)
+        return states
+
+    return run
+
+
+PEERS = {
+    "ONNX Runtime, 8 bits": partial(open_onnx_runtime, "plain-8.onnx"),
+    "ONNX Runtime, 8 bits, fused": partial(open_onnx_runtime, "fused-8.onnx"),
+    "OpenVINO": partial(open_openvino, "plain.onnx"),
+    "OpenVINO, 8 bits": partial(open_openvino, "static-8.xml"),
+}
+
+
+def encode(tokenizer, engine: Engine, streams: int, budget: int, texts: list[str]) -> np.ndarray:
+    """Each text's mean state, the longest first. So many `streams` of batches run side by side."""
+
+    def run(batch: Batch) -> np.ndarray:
+        mask = batch["attention_mask"].astype(np.float32)
+        return (mask[:, None] @ engine(batch))[:, 0] / mask.sum(axis=1, keepdims=True)
+
+    with ThreadPoolExecutor(streams) as pool:
+        return np.vstack([*pool.map(run, make_batches(tokenizer, texts, budget))])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", nargs="+", default=list(PRESETS))
-    parser.add_argument("--labels", nargs="+", type=int, default=[25, 125])
-    parser.add_argument("--splits", type=int, default=3)
-    parser.add_argument("--setfit-steps", type=int, default=80, help="0: its default, some 700")
-    parser.add_argument("--log", type=Path, default=Path("data/peers.jsonl"))
-    options = parser.parse_args()
     warnings.simplefilter("ignore")
-    methods = {
-        "emodist": emotion_model,
-        "fine-tuning": fine_tuning,
-        f"setfit {options.setfit_steps}": partial(setfit, steps=options.setfit_steps),
-    }
-    options.log.touch()
-    rows = [json.loads(line) for line in options.log.read_text().splitlines()]
-    for number, corpus, count in product(range(options.splits), options.corpora, options.labels):
-        texts, scores = corpora.read(corpus)
-        seed, labelled, test = corpora.splits(count)[number]
-        for name, method in methods.items():
-            row = {"corpus": corpus, "labels": count, "method": name, "seed": seed}
-            if any(row.items() <= done.items() for done in rows):
-                continue
-            torch.manual_seed(seed)
-            fit, predict = method(
-                PRESETS[corpus], list(texts[labelled]), scores.iloc[labelled], seed
-            )
-            row["seconds"] = timed(fit)[0]
-            truth = as_distributions(scores)[1][test[:TESTED]]
-            row["kl"] = mean_metrics(truth, predict(list(texts[test[:TESTED]])))["kl"]
-            rows.append(row)
-            with options.log.open("a") as log:
-                print(json.dumps(row), file=log)
-    table = pd.DataFrame(rows).pivot_table(["kl", "seconds"], ["corpus", "labels"], "method")
+    tokenizer, rated, answers = load_tokenizer(ENCODER, None), comments(), read_answers().tolist()
+    posts = rated.pop("text").tolist()
+    to_time, to_tune = [posts[1000:3000], answers[30:]], [posts[:160], answers[:30]]
+    if not (FOLDER / "static-8.xml").exists():
+        export_models([*make_batches(tokenizer, to_tune[0][:100] + answers[:10], 256)])
 
-    def describe(corpus, count):
-        kl, seconds = (table.loc[corpus, count][x][list(methods)] for x in ("kl", "seconds"))
-        cells = [f"{x:.3f}, {format_seconds(y)}" for x, y in zip(kl, seconds, strict=True)]
-        return [corpora.TITLES[corpus], count, *cells, round(seconds[1:].min() / seconds.iloc[0])]
+    rates = {}
+    for name, open_engine in PEERS.items():
+        engines = {streams: open_engine(streams) for streams in {1, count_threads()}}
+        ways = [
+            partial(encode, tokenizer, engines[streams], streams, budget)
+            for streams, budget in product(engines, TOKENS_A_BATCH)
+        ]
+        for way in ways:
+            way(posts[:20])
+        for tuning, texts in zip(to_tune, to_time, strict=True):
+            best = min(ways, key=lambda way, x=tuning: timed(partial(way, x))[0])
+            rates.setdefault(name, []).append(len(texts) / timed(partial(best, texts))[0])
+            print(name, "streams and tokens a batch:", best.args[2:], flush=True)
+    fastest = np.max([*rates.values()], axis=0)
 
-    header = ["Corpus", "Labels", "emodist", "Fine-tuning", "SetFit", "Times as fast as the faster"]
-    record("peers", header, (describe(*x) for x in product(options.corpora, options.labels)))
+    model = EmotionModel().fit(posts[:125], rated[:125])
+    rates["`small`, from Python"] = [
+        len(x) / timed(partial(model.predict_frame, x))[0] for x in to_time
+    ]
+    more = [make_distinct(pd.Series(x), 5 * len(x)) for x in to_time]
+    rates["`small`, the whole command"] = [
+        len(x) / predict(x, "small", "CSV").seconds for x in more
+    ]
+    rows = (
+        [name, *(f"{x:,.0f} ({x / top:.2f})" for x, top in zip(each, fastest, strict=True))]
+        for name, each in rates.items()
+    )
+    record("tuned_peers", ["", "Comments a second", "Answers a second"], rows)
 
 
 if __name__ == "__main__":

@@ -1,37 +1,33 @@
-"""Each stage of `dvc repro` from cold, and then a run with nothing to do."""
+"""`make run` from cold, beside plain `dvc repro`. Each runs in a copy of the tracked files."""
 
-import re
+import os
+import shutil
 import subprocess
 import sys
-import time
-from itertools import pairwise
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
 
-import pandas as pd
+from benchmarks.common import format_seconds, record
+from benchmarks.processes import cost_of
 
-from benchmarks.common import format_seconds, record, timed
+ROOT = Path(__file__).parents[1]
+RUNNERS = {"`dvc repro report@sample`": "dvc repro", "`make run`": "emodist.stages.repro"}
 
-AFTER_TABLE_1 = ["neighbours", "ablation", "order", "grid", "curve", "compare", "report"]
 
-
-def main() -> None:
-    marks = []
-    with subprocess.Popen(["dvc", "repro", "-f"], stdout=subprocess.PIPE, text=True) as process:
-        for line in process.stdout or ():
-            print(line, end="", flush=True)
-            if started := re.match(r"Running stage '(?:.*:)?(\w+)@?([a-z]*)", line):
-                marks.append((started[1], started[2] or "sample", time.perf_counter()))
-    if process.returncode:
-        sys.exit(process.returncode)
-    marks.append(("", "", time.perf_counter()))
-    spans = [(stage, corpus, end - start) for (stage, corpus, start), (*_, end) in pairwise(marks)]
-    table = pd.DataFrame(spans).pivot_table(2, 0, 1, "sum", sort=False)[["sample", "semeval"]]
-    rows = {f"`{stage}`": seconds for stage, seconds in table.iterrows()}
-    rows |= {"**Table 1 alone**": table.drop(AFTER_TABLE_1).sum(), "**All**": table.sum()}
-    cells = [[x, *("" if pd.isna(y) else format_seconds(y) for y in rows[x])] for x in rows]
-    idle, _ = timed(lambda: subprocess.run(["dvc", "repro"], check=True, capture_output=True))
-    cells.append(["With nothing to do, both corpora", "", format_seconds(idle)])
-    record("pipeline", ["Stage", "`sample`", "`semeval`"], cells)
+def measure() -> Iterator[list[str]]:
+    files = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for title, module in RUNNERS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for file in files:
+                Path(folder, file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(ROOT / file, Path(folder, file))
+            cost_of("git", "init", folder)
+            command = sys.executable, "-m", *module.split(), "report@sample"
+            costs = [cost_of(*command, folder=Path(folder)) for _ in range(2)]
+        yield [title, *(format_seconds(x.seconds) for x in costs)]
 
 
 if __name__ == "__main__":
-    main()
+    record("pipeline", ["", "From cold", "With nothing to do"], measure())

@@ -1,8 +1,9 @@
-"""The whole `emodist predict` command: beside sentence-transformers, on more rows, on a cluster.
+"""The whole `emodist predict` command: its start-up, its rates, and on a cluster.
 
-Arguments choose among `rates` and `cluster`.
+Arguments choose among `start`, `rates` and `cluster`. `rates` needs the `peers` extra.
 """
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ import pandas as pd
 
 from benchmarks.common import format_seconds, record, timed
 from benchmarks.processes import EMODIST, Cost, comments, cost_of
+from emodist.text.encoding import load_tokenizer
+from emodist.transfer.prior import read_preset
 
 
 def predict(texts: pd.Series, preset: str, form: str, *options: str) -> Cost:
@@ -30,26 +33,36 @@ def make_distinct(texts: pd.Series, count: int) -> pd.Series:
     return pd.Series([f"{x} {n}" for n, x in enumerate(np.resize(texts.to_numpy(), count))])
 
 
+def time_start(texts: pd.Series) -> Iterator[list[str]]:
+    imports = "import pandas, onnxruntime, tokenizers"
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    pairs = [
+        (cost_of(sys.executable, "-c", imports).seconds, predict(texts[:1], "small", "CSV").seconds)
+        for _ in range(7)
+    ]
+    least, ours = np.median(pairs, axis=0)
+    yield [f"`{imports}`", format_seconds(least), "1"]
+    yield ["`emodist predict`, one row", format_seconds(ours), f"{ours / least:.1f}"]
+
+
 def time_rates(texts: pd.Series) -> Iterator[list[str]]:
+    from model2vec import StaticModel
+
     def describe(count: int, seconds: float) -> list[str]:
         return [f"{count:,}", format_seconds(seconds), f"{count / seconds:,.0f}"]
 
-    jobs = [("small", "CSV", 20_000), ("multilingual", "CSV", 4000), ("large", "CSV", 500)]
-    jobs += [("fast", "CSV", count) for count in (20_000, 100_000, 1_000_000)]
-    jobs += [("fast", "Parquet", count) for count in (100_000, 1_000_000)]
-    costs = []
+    jobs = [("small", "CSV", 20_000), ("multilingual", "CSV", 4000), ("large", "CSV", 400)]
+    jobs += [("fast", form, 1_000_000) for form in ("CSV", "Parquet")]
     for preset, form, count in jobs:
-        costs.append(cost := predict(make_distinct(texts, count), preset, form))
+        predict(texts[:1], preset, form)  # which fills the user's cache
+        cost = predict(many := make_distinct(texts, count), preset, form)
         yield [f"`{preset}`", form, *describe(count, cost.seconds), f"{cost.gigabytes:.2f} GB"]
 
-    from sentence_transformers import SentenceTransformer
-
-    model = SentenceTransformer("intfloat/e5-small-v2")
-    theirs, _ = timed(lambda: model.encode([f"query: {x}" for x in texts[:20_000]]))
-    title = (
-        f"`SentenceTransformer.encode`: **{theirs / costs[0].seconds:.1f} times** `small`'s time"
-    )
-    yield [title, "", *describe(20_000, theirs), ""]
+    prior, last = read_preset("fast"), many.tolist()
+    tokenizer = load_tokenizer(prior.metadata["encoder"], prior.metadata["revision"])
+    model = StaticModel(prior.arrays["tokens/vectors"].astype(np.float32), tokenizer)
+    seconds, _ = timed(lambda: model.encode(last))
+    yield ["model2vec's `encode` alone", "in memory", *describe(len(last), seconds), ""]
 
 
 def time_cluster(texts: pd.Series) -> Iterator[list[str]]:
@@ -68,6 +81,7 @@ def time_cluster(texts: pd.Series) -> Iterator[list[str]]:
 
 def main() -> None:
     tables = {
+        "start": (time_start, "|Time|Times as long"),
         "rates": (time_rates, "Encoder|Format|Rows|Time|Rows a second|Peak memory"),
         "cluster": (
             time_cluster,
