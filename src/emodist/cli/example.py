@@ -60,4 +60,6 @@ def run(options: Namespace) -> None:
     write_table(ratings.assign(**{LAYOUT_COLUMN: json.dumps(layout.to_settings())}), rated)
 
     readme.write_text(about := _README.format(posts=len(table), rated=_RATED), "utf-8")
-    say(about, f"They are in {options.folder}. First: cd {shlex.quote(str(options.folder))}")
+    say(about)
+    if not options.folder.samefile("."):
+        say(f"They are in {options.folder}. First: cd {shlex.quote(str(options.folder))}")
