@@ -235,3 +235,9 @@ def test_codes_may_start_with_a_minus(run, headlines):
     assert (
         "no answer for some label" in run("fit gaps.csv -o m --encoder TINY --missing -9,999").err
     )
+
+
+def test_no_command_gives_the_help(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([])
+    assert "example: emodist" in capsys.readouterr().out

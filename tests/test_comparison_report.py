@@ -124,6 +124,13 @@ def test_the_words_behind_a_gap_raise_its_label_and_are_used_more(read):
     assert "Only the ratings show this gap" in read(make(unseen))
 
 
+def test_a_text_behind_several_gaps_is_explained_once(monkeypatch):
+    comparison, (gap,) = make(), pick_gaps(make())
+    first = find_evidence(comparison, gap)
+    monkeypatch.setattr("emodist.text.occlusion.predict_unchecked", None)
+    assert find_evidence(comparison, gap).words == first.words
+
+
 def test_a_group_that_the_model_cannot_read_still_has_its_finding(read):
     comparison = make([[*row[:6], NAN, row[7]] if row[0] == "A" else row for row in ROWS])
     for group in "AB":

@@ -28,6 +28,7 @@ from emodist.errors import InputError
 from emodist.evaluation.agreement import Agreement, describe_faults, measure_agreement
 from emodist.scoring.scorer import Scorer
 from emodist.settings import RandomState, ScaleEnd, check_setting, one_of
+from emodist.text.occlusion import Explanation
 from emodist.transfer.model import EmotionModel
 
 
@@ -59,6 +60,8 @@ class Comparison:
     needed: int = 0  # rows to draw, for an interval wherever there can be one
     rated_files: list[str] = field(default_factory=list)  # whose rows that draw is to skip
     command: str | None = None  # that draws them
+    # By text, so that one which stands behind several gaps is explained once.
+    explained: dict[str, list[Explanation]] = field(default_factory=dict, init=False)
 
 
 def compare(

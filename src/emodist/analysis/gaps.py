@@ -112,6 +112,7 @@ def _explain_first(
 ) -> list[Example]:
     """As many of the texts as have about so many words."""
     examples: list[Example] = []
+    known = comparison.explained
     for text, predicted in rows.drop_duplicates("text")[["text", column]].to_numpy():
         if words <= 0:
             break
@@ -120,10 +121,15 @@ def _explain_first(
         if count := len(_list_words(text)):
             examples.append(Example(text, predicted, []))
             words -= count
-    texts, of_scores = [x.text for x in examples], comparison.measure == "score"
+    new = {x.text: list[Explanation]() for x in examples if x.text not in known}
+    texts, of_scores = list(new), comparison.measure == "score"
     for explanation in explain_passages(comparison.model, texts, [True] * len(texts), of_scores):
-        examples[explanation.row].explanations.append(explanation)
-    return examples
+        new[texts[explanation.row]].append(explanation)
+    known.update(new)
+    return [
+        example._replace(explanations=[x._replace(row=row) for x in known[example.text]])
+        for row, example in enumerate(examples)
+    ]
 
 
 def _list_words(text: str) -> list[str]:

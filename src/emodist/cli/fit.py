@@ -51,7 +51,7 @@ def run(options: Namespace) -> None:
     if ratings.has_mix:
         _print_mix(validation)
     if not validation["beats_mean"]:
-        print("Rate more texts (emodist suggest) before you rely on it.")
+        print("Rate more texts (emodist rate, or suggest) before you rely on it.")
     report_agreement(ratings, out_of_fold)
 
 

@@ -59,9 +59,8 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = make_parser().parse_args(
-        _attach_codes(sys.argv[1:] if arguments is None else arguments)
-    )
+    given = sys.argv[1:] if arguments is None else arguments
+    options = make_parser().parse_args(_attach_codes(given) or ["--help"])
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     try:
         with warnings.catch_warnings(), _collecting_seldom():

@@ -62,5 +62,5 @@ class Survey:
         drawn = np.sort(np.argsort(lots)[:SAMPLED_TEXTS])
         self.sample, self._lots = [pool[row] for row in drawn.tolist()], lots[drawn]
         self.outlines.setdefault(output, Outline(output, self._raw)).add_rows(part.cells)
-        self._columns[part.name] = list(part.cells.columns)
+        self._columns.setdefault(part.name, list(part.cells.columns))
         self._counts[part.name] += len(texts)
