@@ -16,59 +16,56 @@ presets:
     encoder: intfloat/e5-large-v2
     revision: f169b11e22de13617baa190a028a32f3493550b6
     reading:
-      layers: 24  # how many of the encoder's are kept
-      merge_after: null  # so many layers, each two neighbouring tokens become one
+      layers: 20  # how many of the encoder's 24 are kept
+      # After so many layers, each two neighbouring tokens would become one. That is faster, but
+      # with 8 layers it did worse on the development rows than 6 layers did without it.
+      merge_after: null
       window: 512  # tokens
       unit: true  # whether an embedding is normalised
-    frozen_layers: 0  # the lowest get no update, which makes training faster
-    rank: 8  # of the LoRA update in each linear layer
+    frozen_layers: 10  # the lowest get no update, which makes training faster
+    rank: 16  # of the LoRA update in each linear layer
     epochs: 1
-    batch_size: 96
+    batch_size: 24
     learning_rate: 0.001  # of AdamW; it falls to 0 over the second half
-    rows: {rated: 38130, rated_emoji: 1200, comments: 20000, subtitles: 5000, headlines: 3000,
-      reviews: 3000, editorials: 1000, words: 3000, negations: 4162, groups: 12000,
-      with_emoji: 2000, neutral: 432}
+    rows: {rated: 12710, rated_emoji: 500, negations: 1000, groups: 1800, with_emoji: 300,
+      neutral: 100}
   small:
     encoder: intfloat/e5-small-v2
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
-    reading: {layers: 8, merge_after: 4, window: 512, unit: true}
+    reading: {layers: 8, merge_after: null, window: 512, unit: true}
     frozen_layers: 0
-    rank: 64
-    epochs: 1
-    batch_size: 256
-    learning_rate: 0.002
-    rows: {rated: 25420, rated_emoji: 1200, headlines: 16300, clickbait: 15000, comments: 40000,
-      tweets: 40000, reviews: 13000, editorials: 4600, subtitles: 15000, questions: 3000,
-      words: 7000, emoji: 1600, negations: 8324, groups: 24000, with_emoji: 3680, neutral: 864,
-      spliced_news: 100000, spliced_posts: 80000, rare_words: 100000, passages: 20000}
+    rank: 32
+    epochs: 2
+    batch_size: 40
+    learning_rate: 0.001
+    rows: {rated: 16000, rated_emoji: 600, headlines: 4500, clickbait: 1000, comments: 13000,
+      tweets: 3000, words: 1500, emoji: 300, negations: 2600, groups: 4800, with_emoji: 1000,
+      neutral: 216, passages: 100}
   multilingual:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
     reading: {layers: 12, merge_after: null, window: 128, unit: false}
-    frozen_layers: 0
-    rank: 32
+    frozen_layers: 2
+    rank: 16
     epochs: 1
-    batch_size: 256
+    batch_size: 32
     learning_rate: 0.001
-    rows: {rated: 25420, rated_emoji: 1200, rated_translations: 5248, translated_subtitles: 40000,
-      headlines: 16300, clickbait: 10000, comments: 40000, tweets: 40000, reviews: 8000,
-      editorials: 4600, subtitles: 15000, questions: 2000, words: 4000, emoji: 1000,
-      negations: 6243, groups: 15000, with_emoji: 3680, neutral: 648, spliced_news: 20000,
-      spliced_posts: 20000, rare_words: 20000, passages: 5000}
+    rows: {rated: 12710, rated_emoji: 500, rated_translations: 2624, translated_subtitles: 2000,
+      headlines: 4500, clickbait: 1000, comments: 5000, tweets: 3000, words: 800, emoji: 300,
+      negations: 2081, groups: 3000, with_emoji: 600, neutral: 216}
 
 # What each teacher reads. `width` is how many principal components of its embedding are learned.
 teachers:
   large:
     width: 256
-    rows: {rated: 12710, rated_emoji: 304, headlines: 16300, clickbait: 15000, comments: 40000,
-      tweets: 40000, reviews: 13000, editorials: 4600, subtitles: 15000, questions: 3000,
-      words: 7000, emoji: 1600, negations: 2081, groups: 24000, with_emoji: 3680, neutral: 216,
-      spliced_news: 100000, spliced_posts: 80000, rare_words: 100000, passages: 20000}
+    rows: {rated: 5000, headlines: 4500, clickbait: 1000, comments: 3500, tweets: 3000, words: 1500,
+      emoji: 300, passages: 100}
   small:  # for `fast`, which ignores word order: negations would only blur it
     width: 128
-    rows: {rated: 12710, rated_emoji: 1500, headlines: 16300, clickbait: 10000, comments: 20000,
-      tweets: 20000, reviews: 5000, editorials: 4000, subtitles: 5000, questions: 1500, words: 7000,
-      emoji: 1600, groups: 6000, with_emoji: 3680, neutral: 648, rare_words: 40000}
+    rows: {rated: 12710, rated_emoji: 1500, headlines: 16300, clickbait: 8000, comments: 14000,
+      tweets: 14000, reviews: 3000, editorials: 2000, subtitles: 4000, questions: 1000, words: 7000,
+      emoji: 1600, groups: 4500, with_emoji: 3000, neutral: 648, spliced_news: 4000,
+      spliced_posts: 2000, rare_words: 30000}
 
 fast:
   width: 64  # of a token's vector
