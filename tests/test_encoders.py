@@ -62,17 +62,13 @@ def test_torch_runs_a_prior_as_sentence_transformers_does(tiny_encoder, texts):
     np.testing.assert_allclose(found, plain.encode(some), atol=1e-5)
 
 
-@pytest.mark.parametrize("words", [3, 4])
-def test_neighbouring_tokens_are_merged_and_upper_layers_left_out(texts, tmp_path, words):
+def test_upper_layers_are_left_out(texts, tmp_path):
     folder = make_encoder(tmp_path, ["fire", "storm"], layers=3)
-    prior = calibrated_prior(folder, texts[:3], layers=2, merge_after=1, unit=False)
-    encoder, text = (
-        TorchBert(prior.record, prior.arrays, "cpu"),
-        " ".join(["fire", "storm", "storm", "fire"][:words]),
-    )
+    prior, text = calibrated_prior(folder, texts[:3], layers=2, unit=False), "fire storm storm"
+    encoder = TorchBert(prior.record, prior.arrays, "cpu")
     first, second = encoder.model.encoder.layer
-    states = first(encoder.model.embeddings(torch.tensor([encoder.tokenizer.encode(text).ids])))
-    expected = second(torch.stack([x.mean(1) for x in states.split(2, 1)], 1)).mean(1)
+    states = encoder.model.embeddings(torch.tensor([encoder.tokenizer.encode(text).ids]))
+    expected = second(first(states)).mean(1)
     np.testing.assert_allclose(encoder.encode([text, "fire " * 9])[:1], expected, atol=1e-5)
     np.testing.assert_allclose(embedder(prior)([text]), expected, atol=0.05)
 

@@ -115,7 +115,7 @@ def make_small(project, headlines, encoder):
 
     file, rows = "stages/prior/params.yaml", {"rated": 24, "comments": 12, "groups": 6}
     tokenizer = {"encoder": encoder, "revision": "main"}
-    reading = {"layers": 1, "merge_after": None, "window": 40, "unit": True}
+    reading = {"layers": 1, "window": 40, "unit": True}
     plan = {"epochs": 1, "learning_rate": 0.01, "rows": rows}
     preset = (
         tokenizer | plan | {"reading": reading, "frozen_layers": 0, "rank": 2, "batch_size": 16}

@@ -37,7 +37,6 @@ class Tokenizer(Section):
 
 class Reading(Section):
     layers: PositiveCount
-    merge_after: PositiveCount | None
     window: PositiveCount
     unit: Flag
 

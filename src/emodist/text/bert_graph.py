@@ -13,7 +13,6 @@ from emodist.text.bert import Arrays, Bert
 
 _CONTRIB = "com.microsoft"
 _ZERO_POINT = np.uint8(128)  # of the unsigned activations
-_PAIRED = (0, -1), (1, 2**31)  # the slices that hold each pair's first token, and its second
 
 
 def quantise(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -80,24 +79,16 @@ class _GraphBuilder:
         (change,) = self.linear(x, f"{block}.dense")
         return self.layer_norm(self.op("Add", change, residual), f"{block}.LayerNorm")
 
-    def merge_pairs(self, x: str) -> str:
-        """Each two neighbouring tokens become their mean. An odd one at the end is repeated."""
-        padded = self.op("Pad", x, [0, 0, 0, 0, 1, 0], mode="edge")
-        first, second = (self.op("Slice", padded, [a], [b], [1], [2]) for a, b in _PAIRED)
-        return self.op("Mean", first, second)
-
 
 def build_bert_graph(bert: Bert, calibration: Arrays) -> bytes:
     """From `embedded` (texts, tokens, width) to the mean of each text's last layer.
 
     `calibration` has `inputs/<layer>`: the mean and the greatest magnitude of each input channel.
     """
-    weights, config, record = bert
+    weights, config, _ = bert
     graph = _GraphBuilder(weights, calibration, config["layer_norm_eps"])
     x = graph.layer_norm("embedded", "embeddings.LayerNorm")
     for number in range(config["num_hidden_layers"]):
-        if number == record.config.merge_after:
-            x = graph.merge_pairs(x)
         layer = f"encoder.layer.{number}"
         parts = graph.linear(x, *(f"{layer}.attention.self.{x}" for x in ("query", "key", "value")))
         heads = config["num_attention_heads"]

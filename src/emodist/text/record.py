@@ -25,7 +25,6 @@ class EncoderConfig(NamedTuple):
     unit: bool | None = None  # whether a vector is normalised
     window: int | None = None  # tokens
     layers: int | None = None  # how many of a BERT's are run, from the lowest
-    merge_after: int | None = None  # so many of those, each two neighbouring tokens become one
 
 
 class Record(NamedTuple):

@@ -48,11 +48,9 @@ class TorchBert(BertEncoder):
         padded[is_token] = np.fromiter(chain.from_iterable(ids), np.int64)
         mask = torch.as_tensor(is_token, device=self.device)
         states = self.model.embeddings(torch.as_tensor(padded, device=self.device))
-        for number, layer in enumerate(self.model.encoder.layer):
-            if number == self.record.config.merge_after:
-                states, mask = _merge_pairs(states, mask)
+        for layer in self.model.encoder.layer:
             states = layer(states, mask[:, None, None])
-        pooled = _average(states.float(), mask)
+        pooled = (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return functional.normalize(pooled) if self.record.config.unit else pooled
 
     def _encode_batches(
@@ -64,15 +62,3 @@ class TorchBert(BertEncoder):
 
         with reporting_gpu_memory():
             yield from map_batches(run, batch_by_size(sizes, TOKENS_AT_ONCE[self.device.type]))
-
-
-def _merge_pairs(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """Each two neighbouring tokens become their mean. An odd one at the end stays as it is."""
-    odd = mask.shape[1] % 2
-    pairs = functional.pad(states, (0, 0, 0, odd)).unflatten(1, (-1, 2))
-    mask = functional.pad(mask, (0, odd)).unflatten(1, (-1, 2))
-    return _average(pairs, mask), mask.any(-1)
-
-
-def _average(states: Tensor, mask: Tensor) -> Tensor:
-    return (states * mask[..., None]).sum(-2) / mask.sum(-1, keepdim=True).clamp(min=1)
