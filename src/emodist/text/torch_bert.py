@@ -38,7 +38,8 @@ class TorchBert(BertEncoder):
             config=BertConfig(**config),
             state_dict={name: torch.from_numpy(x) for name, x in weights.items()},
             add_pooling_layer=False,
-            attn_implementation="sdpa",
+            # On a CPU, the fused kernel's backward pass takes several times as long.
+            attn_implementation="sdpa" if self.device.type == "cuda" else "eager",
         ).requires_grad_(False)
 
     def embed(self, ids: list[TokenIds]) -> Tensor:
@@ -48,8 +49,9 @@ class TorchBert(BertEncoder):
         padded[is_token] = np.fromiter(chain.from_iterable(ids), np.int64)
         mask = torch.as_tensor(is_token, device=self.device)
         states = self.model.embeddings(torch.as_tensor(padded, device=self.device))
+        padding = mask.to(states.dtype).log()[:, None, None]  # added to the attention's logits
         for layer in self.model.encoder.layer:
-            states = layer(states, mask[:, None, None])
+            states = layer(states, padding)
         pooled = (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return functional.normalize(pooled) if self.record.config.unit else pooled
 
