@@ -17,55 +17,52 @@ presets:
     revision: f169b11e22de13617baa190a028a32f3493550b6
     reading:
       layers: 20  # how many of the encoder's 24 are kept
-      # After so many layers, each two neighbouring tokens would become one. That is faster, but
-      # with 8 layers it did worse on the development rows than 6 layers did without it.
-      merge_after: null
       window: 512  # tokens
       unit: true  # whether an embedding is normalised
     frozen_layers: 10  # the lowest get no update, which makes training faster
     rank: 16  # of the LoRA update in each linear layer
     epochs: 1
-    batch_size: 24
+    batch_size: 32
     learning_rate: 0.001  # of AdamW; it falls to 0 over the second half
-    rows: {rated: 12710, rated_emoji: 500, negations: 1000, groups: 1800, with_emoji: 300,
-      neutral: 100}
+    rows: {rated: 22000, rated_emoji: 600, negations: 2081, groups: 3000, with_emoji: 500,
+      neutral: 216}
   small:
     encoder: intfloat/e5-small-v2
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
-    reading: {layers: 8, merge_after: null, window: 512, unit: true}
+    reading: {layers: 8, window: 512, unit: true}
     frozen_layers: 0
     rank: 32
-    epochs: 2
-    batch_size: 40
-    learning_rate: 0.001
-    rows: {rated: 16000, rated_emoji: 600, headlines: 4500, clickbait: 1000, comments: 13000,
-      tweets: 3000, words: 1500, emoji: 300, negations: 2600, groups: 4800, with_emoji: 1000,
-      neutral: 216, passages: 100}
+    epochs: 3
+    batch_size: 64
+    learning_rate: 0.0015
+    rows: {rated: 12710, rated_emoji: 600, headlines: 11000, clickbait: 4000, comments: 13000,
+      tweets: 12000, reviews: 1000, editorials: 1000, subtitles: 1500, words: 3000, emoji: 600,
+      negations: 2600, groups: 6000, with_emoji: 1500, neutral: 216, passages: 200}
   multilingual:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
-    reading: {layers: 12, merge_after: null, window: 128, unit: false}
+    reading: {layers: 12, window: 128, unit: false}
     frozen_layers: 2
     rank: 16
     epochs: 1
-    batch_size: 32
+    batch_size: 48
     learning_rate: 0.001
-    rows: {rated: 12710, rated_emoji: 500, rated_translations: 2624, translated_subtitles: 2000,
-      headlines: 4500, clickbait: 1000, comments: 5000, tweets: 3000, words: 800, emoji: 300,
-      negations: 2081, groups: 3000, with_emoji: 600, neutral: 216}
+    rows: {rated: 12710, rated_emoji: 600, rated_translations: 2624, translated_subtitles: 2000,
+      headlines: 9000, clickbait: 2000, comments: 8000, tweets: 7000, words: 1500, emoji: 600,
+      negations: 2081, groups: 4500, with_emoji: 1000, neutral: 216}
 
 # What each teacher reads. `width` is how many principal components of its embedding are learned.
 teachers:
   large:
     width: 256
-    rows: {rated: 5000, headlines: 4500, clickbait: 1000, comments: 3500, tweets: 3000, words: 1500,
-      emoji: 300, passages: 100}
+    rows: {rated: 12710, headlines: 11000, clickbait: 4000, comments: 9000, tweets: 12000,
+      reviews: 1000, editorials: 1000, subtitles: 1500, words: 3000, emoji: 600, passages: 200}
   small:  # for `fast`, which ignores word order: negations would only blur it
     width: 128
-    rows: {rated: 12710, rated_emoji: 1500, headlines: 16300, clickbait: 8000, comments: 14000,
-      tweets: 14000, reviews: 3000, editorials: 2000, subtitles: 4000, questions: 1000, words: 7000,
-      emoji: 1600, groups: 4500, with_emoji: 3000, neutral: 648, spliced_news: 4000,
-      spliced_posts: 2000, rare_words: 30000}
+    rows: {rated: 12710, rated_emoji: 1500, headlines: 16300, clickbait: 15000, comments: 25000,
+      tweets: 25000, reviews: 5000, editorials: 4000, subtitles: 8000, questions: 1500, words: 7000,
+      emoji: 1600, groups: 9000, with_emoji: 3680, neutral: 648, spliced_news: 20000,
+      spliced_posts: 5000, rare_words: 60000}
 
 fast:
   width: 64  # of a token's vector
