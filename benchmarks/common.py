@@ -9,15 +9,13 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from runpy import run_path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from emodist.text.vectors import WordTable, WordVectors
 
 RESULTS = Path(__file__).with_name("results")
-
-T = TypeVar("T")
 
 
 class Corpus(NamedTuple):
@@ -56,7 +54,7 @@ def load_oracle() -> type:
     return run_path(str(Path(__file__).parents[1] / "tests/oracle.py"))["Oracle"]
 
 
-def timed(job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
+def timed[T](job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     """The median seconds that `job` takes, and its result."""
     seconds = []
     for _ in range(repeats):

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ from ruamel.yaml import YAML
 
 ROOT = Path(__file__).parents[1]
 METHODS = ["edl_cnn", "edl_meta", "mean", "transfer", "uniform"]
+UNAVAILABLE = set() if find_spec("gensim") else {"doc2vec"}  # methods, on Python 3.14
 
 
 class Project:

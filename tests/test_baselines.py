@@ -110,6 +110,7 @@ def test_the_linear_head_is_sgd_on_kl():
 
 
 def test_doc2vec_repeats_itself_and_puts_like_texts_together():
+    pytest.importorskip("gensim")
     rng = np.random.default_rng(0)
     topics = [[f"{letter}{i}" for i in range(12)] for letter in "ab"]
     corpus = [" ".join(rng.choice(topics[row % 2], 20)) for row in range(200)]

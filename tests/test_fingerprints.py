@@ -95,6 +95,7 @@ def replace_everywhere(folder, old, new):
         ("A stage.", "The stage."),
         ("def double(x): ", 'def double(x):\n    """Twice."""\n    '),
         ("size: int) -> float", "size)"),
+        ("def halve(x)", "def halve[T](x: T)"),
         ("area: float =", "area ="),
         ("radius: float", "radius: int"),
         ("Circle", "Disc"),

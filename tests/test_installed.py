@@ -86,7 +86,7 @@ def test_a_study_of_format_1_runs_on_this_package(tmp_path, headlines, vectors, 
     study.set("transfer", encoder=tiny_encoder)
     study.set("meta_train", iterations=5)
     study.set("curve", methods=["mean"])
-    study.set("paper", corpora=["ratings"], baselines=[], features={"doc2vec": "doc2vec"})
+    study.set("paper", corpora=["ratings"], baselines=[], features={"bert": tiny_encoder})
     study.set("paper", neighbours=["random"], grid={"neighbours": [4], "rank": [2], "folds": 2})
     study.env["LOKY_MAX_CPU_COUNT"] = "1"
     study.run("dvc repro")

@@ -30,7 +30,7 @@ FITS_EDL_META = {
     "curve@sample-edl_meta",
     "grid@sample",
     "order@sample",
-    *(f"neighbours@sample-{kind}" for kind in ("doc2vec", "labelled_tensor")),
+    *(f"neighbours@sample-{kind}" for kind in ("bert", "labelled_tensor")),
 }
 
 
@@ -44,8 +44,8 @@ def finished(tmp_path_factory, vectors, tiny_encoder):
     project.set("cnn", filters=8)
     project.set("meta_train", iterations=20, inner_rate=0.1)
     project.set("curve", methods=["edl_meta", "aa_knn"], percents={"sample": [5, 10]})
-    project.set("paper", corpora=["sample"], baselines=["aa_knn"], features={"doc2vec": "doc2vec"})
-    project.set("paper", neighbours=["doc2vec", "labelled_tensor"])
+    project.set("paper", corpora=["sample"], baselines=["aa_knn"], features={"bert": tiny_encoder})
+    project.set("paper", neighbours=["bert", "labelled_tensor"])
     project.set("paper", grid={"neighbours": [4], "rank": [2, 3], "folds": 2})
     for command in REPRO, "git add .", "git commit --no-gpg-sign -m run":
         project.run(command)
@@ -85,7 +85,9 @@ def test_the_pipeline_and_python_give_the_same_numbers(finished, headlines, scor
     assert finished.metrics("edl_meta")["kl"] == pytest.approx(np.mean(kl), abs=1e-5)
 
 
-def test_the_papers_tables_agree_with_fits_from_python(finished, headlines, scores, vectors):
+def test_the_papers_tables_agree_with_fits_from_python(
+    finished, headlines, scores, vectors, tiny_encoder
+):
     texts, truth = headlines["text"], as_distributions(scores)[1]
 
     def meta(seed, **changes):
@@ -106,20 +108,20 @@ def test_the_papers_tables_agree_with_fits_from_python(finished, headlines, scor
             ]
         )
 
-    doc2vec = WordTable.from_words(texts, normalize(embed_corpus("doc2vec", texts.tolist()))).lookup
+    bert = WordTable.from_words(texts, normalize(embed_corpus(tiny_encoder, texts.tolist()))).lookup
     folds, few = make_folds(make_splits(300, 10, [7])[0], 2), make_splits(300, 5, [7, 3])
     expected = {
         "aa_knn": kl(knn),
         "meta_only": kl(lambda s: meta(s.seed, adapt_epochs=0)),
         "meta_order_2": kl(lambda s: meta(s.seed, order=2)),
-        "meta_with_doc2vec": kl(lambda s: meta(s.seed, features=doc2vec)),
+        "meta_with_bert": kl(lambda s: meta(s.seed, features=bert)),
         "meta_with_labelled_tensor": kl(lambda s: meta(s.seed), unlabelled=False),
         "K = 4, R = 3": kl(lambda s: meta(s.seed, neighbours=4, rank=3), folds),
     }
     rows = finished.table("comparisons").query("metric == 'kl' and table != 'curve'")
     found = rows.groupby("name")["mean"].first()
     assert found[list(expected)].to_dict() == pytest.approx(expected, abs=1e-4)
-    assert {"adapt_only", "mean_of_tensor", "mean_of_doc2vec"} < {*found.index}
+    assert {"adapt_only", "mean_of_tensor", "mean_of_bert"} < {*found.index}
     curve = [kl(lambda s: meta(s.seed), few), found["edl_meta"], kl(knn, few), found["aa_knn"]]
     assert finished.table("label_curve")["kl"].tolist() == pytest.approx(curve, abs=1e-4)
 

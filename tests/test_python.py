@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from project import UNAVAILABLE
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
@@ -211,6 +212,7 @@ def test_every_fitted_method_goes_to_another_process_and_back(features, vectors,
     models = [
         baselines.make_estimator(baselines.import_method(name), offers).fit(texts[:10], scores[:10])
         for name in baselines.list_methods()
+        if name not in UNAVAILABLE
     ]
     joblib.dump(models, file := io.BytesIO())
     jobs = (

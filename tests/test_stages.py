@@ -24,7 +24,7 @@ import pytest
 import toy
 from dvc.repo import Repo
 from networkx import dfs_postorder_nodes
-from project import Project
+from project import METHODS, UNAVAILABLE, Project
 from tiny import make_language_model, make_writer
 
 import emodist
@@ -102,15 +102,17 @@ def write_prior_inputs(root, headlines):
 def make_small(project, headlines, encoder):
     retweets = headlines[:15].assign(text="RT @user: " + headlines["text"][:15])
     pd.concat([headlines[:45], retweets]).to_csv(project.root / "corpora/toy.csv", index=False)
-    methods = baselines.list_methods()
+    methods = [x for x in baselines.list_methods() if x not in UNAVAILABLE]
+    features = {"bert": encoder} | {x: x for x in {"doc2vec"} - UNAVAILABLE}
+    others = [x for x in methods if x not in METHODS]
     project.set("", corpora=["toy"], vectors={"toy": encoder}, reading={"toy": {"floor": 0}})
     project.set("normalise", seeds=[1, 2], labelled_percent={"toy": 40})
     project.set("transfer", encoder=encoder)
     project.set("cnn", filters=4)
     project.set("meta_train", iterations=3)
     project.set("curve", methods=methods, percents={"toy": [20]})
-    project.set("paper", corpora=["toy"], features={"doc2vec": "doc2vec", "bert": encoder})
-    project.set("paper", neighbours=["doc2vec", "random", "labelled_tensor"])
+    project.set("paper", corpora=["toy"], features=features, baselines=others)
+    project.set("paper", neighbours=[*features, "random", "labelled_tensor"])
     project.set("paper", grid={"neighbours": [4], "rank": [2], "folds": 2})
 
     file, rows = "stages/prior/params.yaml", {"rated": 24, "comments": 12, "groups": 6}
@@ -227,8 +229,10 @@ def test_a_stage_calls_nothing_outside_its_fingerprint(traces, tmp_path):
         (source,) = trace.sources
         assert trace.called, name
         assert not {x for x in trace.called if x not in reaches[source].code}, name
+    unrun = {prefix + x for x in UNAVAILABLE for prefix in ("", "stages/curve/")}
     # The paper's own two methods have stages of their own, and never go through `baseline`.
-    assert reaches.keys() - {x.sources[0] for x in traces.values()} == {"edl_meta", "edl_cnn"}
+    unrun |= {"edl_meta", "edl_cnn"}
+    assert reaches.keys() - {x.sources[0] for x in traces.values()} == unrun
     assert any(x not in reaches["mean"].code for x in traces["meta_train@toy"].called)
 
 

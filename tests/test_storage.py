@@ -11,6 +11,7 @@ import joblib
 import numpy as np
 import pytest
 import torch
+from project import UNAVAILABLE
 from tiny import calibrated_prior, fit_with, make_encoder, make_writer, static_prior
 
 from emodist import EDLMeta, EmotionModel, InputError, load
@@ -112,7 +113,7 @@ def test_every_fitted_model_survives_joblib(tiny_encoder, texts, scores, tmp_pat
     monkeypatch.setattr(import_method("bert"), "source", tiny_encoder)
     unfitted = [EmotionModel(tiny_encoder), EDLMeta(tiny_encoder, filters=4, iterations=2)]
     unfitted += [import_method("edl_cnn")(tiny_encoder, epochs=1)]
-    unfitted += [import_method(x)() for x in ("bert", "doc2vec")]
+    unfitted += [import_method(x)() for x in ("bert", "doc2vec") if x not in UNAVAILABLE]
     models = [x.fit(texts[:12], scores[:12]) for x in unfitted]
     for prior in static_prior(tiny_encoder), calibrated_prior(tiny_encoder, texts[:3]):
         models.append(fit_with(prior, texts[:12], scores[:12]))

@@ -1,12 +1,11 @@
 """Tokens and word vectors."""
 
+import bz2
 import gzip
 import sys
 
 import numpy as np
 import pytest
-from gensim import downloader
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.tokenize import NLTKWordTokenizer
@@ -51,10 +50,11 @@ def test_too_long_a_text_is_refused():
         tokenize(["a " * (MAX_TOKENS + 1)])
 
 
-def save(path, **options):
-    vectors = KeyedVectors(4)
-    vectors.add_vectors(WORDS, MATRIX)
-    vectors.save_word2vec_format(str(path), **options)
+def save(path, binary=False, write_header=True):
+    rows = [x.tobytes() if binary else " ".join(map(str, x)).encode() for x in MATRIX]
+    content = b"".join(b"%s %s\n" % (x.encode(), row) for x, row in zip(WORDS, rows, strict=True))
+    compress = {".gz": gzip.compress, ".bz2": bz2.compress}.get(path.suffix, bytes)
+    path.write_bytes(compress(b"3 4\n" * write_header + content))
     return path
 
 
@@ -63,10 +63,29 @@ def assert_reads(source):
     np.testing.assert_allclose(found, [MATRIX[2], np.zeros(4), MATRIX[1]], rtol=1e-6)
 
 
-@pytest.mark.parametrize("name", ["vectors.bin", "vectors.txt", "vectors.gz", "vectors"])
+@pytest.mark.parametrize(
+    "name", ["vectors.bin", "vectors.txt", "vectors.gz", "vectors.bz2", "vectors"]
+)
 @pytest.mark.parametrize("options", [{"binary": True}, {}, {"write_header": False}], ids=str)
 def test_the_content_decides_the_format(tmp_path, name, options):
     assert_reads(save(tmp_path / name, **options))
+
+
+def test_a_binary_file_of_many_blocks_without_line_ends(tmp_path):
+    matrix = np.random.default_rng(0).normal(size=(3000, 300)).astype("<f4")
+    words = [f"w{row % 2999}" for row in range(3000)]  # the last repeats the first
+    rows = (b"%s %s" % (x.encode(), row.tobytes()) for x, row in zip(words, matrix, strict=True))
+    (tmp_path / "v.bin").write_bytes(b"3000 300\n" + b"".join(rows))
+    found = open_vectors(tmp_path / "v.bin").lookup(words)
+    np.testing.assert_array_equal(found, matrix[[*range(2999), 0]])
+
+
+@pytest.mark.parametrize("options", [{"binary": True}, {}, {"write_header": False}], ids=str)
+def test_what_gensim_writes_is_read(tmp_path, options):
+    vectors = pytest.importorskip("gensim.models").KeyedVectors(4)
+    vectors.add_vectors(WORDS, MATRIX)
+    vectors.save_word2vec_format(str(tmp_path / "vectors"), **options)
+    assert_reads(tmp_path / "vectors")
 
 
 def test_windows_line_ends(tmp_path):
@@ -77,7 +96,16 @@ def test_windows_line_ends(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"id,text\n1,fire\n", b"5 2\nfire 1 2\n", b"a 1 2\nb 1 2 3\n", b"a 1 2\nb 1 nan\n"],
+    [
+        b"",
+        b"id,text\n1,fire\n",
+        b"5 2\nfire 1 2\n",
+        b"a 1 2\nb 1 2 3\n",
+        b"a 1 2\nb 1 nan\n",
+        b"0 2\n",
+        b"2 1\nfire \0\0\0\0tea \0\0",
+        b"1 99999999999\nfire \0",
+    ],
 )
 @pytest.mark.parametrize("suffix", [".txt", ".gz"])
 def test_a_damaged_file_is_refused_by_name(tmp_path, content, suffix):
@@ -96,6 +124,7 @@ def test_a_missing_file_is_not_taken_for_a_model_name(name):
 @pytest.fixture
 def gensim_cache(tmp_path, monkeypatch):
     """The real downloader, with a catalogue and a filled cache in place of the network."""
+    downloader = pytest.importorskip("gensim.downloader")
     (tmp_path / "tiny-4").mkdir()
     save(tmp_path / "tiny-4" / "tiny-4.gz", binary=True)
     catalogue = {"corpora": {}, "models": {"tiny-4": {"file_name": "tiny-4.gz"}}}
@@ -135,7 +164,7 @@ def test_encoder_vectors_have_meaning_and_do_not_depend_on_the_corpus():
 
 def test_without_gensim_what_needs_it_says_so(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
-    with pytest.raises(InputError, match="need gensim"):
+    with pytest.raises(InputError, match="'glove-twitter-25' needs gensim"):
         open_vectors("glove-twitter-25")
-    with pytest.raises(InputError, match="need gensim"):
+    with pytest.raises(InputError, match="doc2vec needs gensim"):
         open_features("doc2vec", ["a text"])

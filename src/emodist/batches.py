@@ -1,16 +1,13 @@
 """Work in batches of bounded size, so that memory does not grow with the input."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
 CHARACTERS_AT_ONCE = 1 << 21
 
-T = TypeVar("T")
 
-
-def batch_in_order(
+def batch_in_order[T](
     items: Iterable[T], max_items: int, count_characters: Callable[[T], int]
 ) -> Iterator[list[T]]:
     """Runs of `max_items`. Long items make shorter runs."""

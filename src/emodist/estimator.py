@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import wraps
 from itertools import compress
-from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,11 +32,8 @@ from emodist.text.language import detect_languages
 if TYPE_CHECKING:
     import pandas as pd
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def accept_x_and_y(method: Callable[P, T]) -> Callable[P, T]:
+def accept_x_and_y[**P, T](method: Callable[P, T]) -> Callable[P, T]:
     """Let `texts` and `scores` be passed by scikit-learn's names too."""
 
     @wraps(method)

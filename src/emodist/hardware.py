@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from emodist.errors import InputError
 if TYPE_CHECKING:
     import torch
 
-T = TypeVar("T")
 TOKENS_AT_ONCE = {"cpu": 1 << 9, "cuda": 1 << 15}  # in torch; a CPU gains more from less padding
 # Where CUDA or one of its libraries runs out, and not torch's allocator.
 _OUT_OF_MEMORY = re.compile(r"CUDA error: out of memory|CU\w+_STATUS_ALLOC_FAILED")
@@ -86,7 +85,7 @@ def mixed_precision(device: "torch.device") -> AbstractContextManager:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
 
 
-def map_batches(
+def map_batches[T](
     function: Callable[[np.ndarray], T], batches: Iterable[np.ndarray]
 ) -> Iterator[tuple[np.ndarray, T]]:
     """Each batch of indices, and its result. Whenever a GPU's memory runs out, they are halved."""

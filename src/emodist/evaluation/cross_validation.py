@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,11 +36,10 @@ _MIN_LABELLED = 3  # at the curve's first point
 _MIN_GAIN = 0.01  # of KL: if twice the labels gained less, more are not worth rating
 CURVE_PERCENTS = (20, 40, 60, 80)  # of the rows; the last is all of the other folds
 
-T = TypeVar("T")
 MakeEstimator = Callable[[Split], "Estimator"]
 
 
-def run_jobs(
+def run_jobs[T](
     title: str, jobs: Iterable[Callable[[], T]], count: int, pool: Parallel | None = None
 ) -> list[T]:
     """In turn, or in a `pool` that gives a generator.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from emodist.transfer.predictor import Predictor
 if TYPE_CHECKING:
     from emodist.estimator import Estimator
 
-Model: TypeAlias = "Predictor | Estimator"
+type Model = Predictor | Estimator
 
 _CACHED_TEXTS = 1 << 16  # texts, whose repeats in later parts then cost nothing
 

@@ -25,7 +25,7 @@ _PASSIVE_BASES = {"abc.ABC", "typing.NamedTuple", "typing.Protocol"}
 _PASSIVE_BASES |= {"sklearn.base.BaseEstimator", "sklearn.base.TransformerMixin"}
 # Beside `fit` and `predict`, scikit-learn calls these on the objects that it is handed.
 _DUCK_TYPED = {"transform", "fit_transform", "predict_proba", "decision_function", "score", "split"}
-_IGNORED_FIELDS = {"annotation", "returns", "ctx", "kind", "type_comment", "simple"}
+_IGNORED_FIELDS = {"annotation", "returns", "type_params", "ctx", "kind", "type_comment", "simple"}
 _FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
 
 

@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeVar
 
 from joblib import Parallel, cpu_count, parallel_config
 from tqdm import tqdm
@@ -16,7 +15,6 @@ from emodist.evaluation.cross_validation import run_jobs
 from emodist.hardware import is_cpu
 from emodist.scoring.cluster import connect_to_cluster
 
-T = TypeVar("T")
 Progress = Callable[[int], object]
 
 
@@ -35,7 +33,7 @@ def open_pool(processes: int = 1) -> Iterator[Parallel | None]:
         yield Parallel(processes, return_as="generator", max_nbytes=None) if processes > 1 else None
 
 
-def run_batched(
+def run_batched[T](
     title: str, job: Callable[[range, Progress], list[T]], splits: int, steps: int, device: str
 ) -> list[T]:
     """`job` gives a result for each split that it is asked for, and reports its `steps`.

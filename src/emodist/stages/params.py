@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
 import yaml
 from annotated_types import Interval, MinLen, Predicate
@@ -195,14 +195,12 @@ def _construct_int(_: object, node: Any) -> int:
 
 _Yaml12Loader.add_constructor("tag:yaml.org,2002:int", _construct_int)
 
-Schema = TypeVar("Schema", bound=Section)
-
 
 def parse_yaml(text: str | bytes) -> Any:
     return yaml.load(text, _Yaml12Loader)
 
 
-def read_params(schema: type[Schema], path: str = "params.yaml") -> Schema:
+def read_params[Schema: Section](schema: type[Schema], path: str = "params.yaml") -> Schema:
     try:
         return schema.model_validate(parse_yaml(Path(path).read_bytes()))
     except yaml.YAMLError as error:

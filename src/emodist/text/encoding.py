@@ -21,7 +21,7 @@ Spans = list[tuple[int, int]]  # where each token of a text starts and ends
 Chunk = TypeVar("Chunk")  # a text that fits in the window, as the network is given it
 
 
-class ChunkingEncoder(ABC, Generic[Chunk]):
+class ChunkingEncoder(ABC, Generic[Chunk]):  # noqa: UP046
     """A text longer than the window is cut into equal chunks, whose embeddings are averaged."""
 
     prompt: str

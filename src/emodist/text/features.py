@@ -36,7 +36,7 @@ class ParagraphVectors:
     """
 
     def __init__(self, corpus: list[str]) -> None:
-        require_gensim()
+        require_gensim("doc2vec", "take doc2vec out of your methods and settings")
         from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
         self._rows = {text: row for row, text in enumerate(sorted(set(corpus)))}

@@ -7,7 +7,6 @@ import logging
 import os
 import re
 import sys
-import zlib
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib.util import find_spec
@@ -20,7 +19,8 @@ from emodist.errors import InputError
 from emodist.files import resolve_location
 from emodist.settings import Expect, NameOrPath
 from emodist.text.record import PROBE_TEXT, Record
-from emodist.text.vectors import WordTable, WordVectors
+from emodist.text.vector_files import read_vector_file
+from emodist.text.vectors import WordVectors
 
 VectorSource = Annotated[
     NameOrPath | WordVectors, Expect("a file, a sentence encoder or a name in gensim's downloader")
@@ -30,8 +30,6 @@ DEFAULT_VECTORS = "intfloat/e5-small-v2"
 _MODEL_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _GENSIM_NAME = re.compile(r"[\w-]+-\d+")  # it ends in the dimension, as glove-twitter-25 does
 _FILE_SUFFIXES = {".bin", ".txt", ".vec", ".gz", ".bz2"}
-_HEADER = re.compile(rb"\s*\d+\s+\d+\s*")
-_TEXT_ROW = re.compile(rb"\S+( [-+.\deE]+){2,}\s*")
 _REFERENCE_WORDS = 256
 _NORM = 3.0  # about that of Google News word2vec, for which the paper set its learning rates
 
@@ -50,46 +48,22 @@ def open_vectors(
     if not is_name and not path.exists():
         raise InputError(f"The word-vector file {path} does not exist.")
     if not path.is_dir() and (path.exists() or _GENSIM_NAME.fullmatch(os.fspath(source))):
-        require_gensim()
         return read_vector_file(path if path.exists() else download_vector_file(path.name))
     name = resolve_location(source)
     return EncoderVectors(record.move_to(name) if record else Record(name), device)
 
 
-def require_gensim() -> None:
+def require_gensim(job: str, alternative: str) -> None:
     if not find_spec("gensim"):
         raise InputError(
-            "Files of word vectors and doc2vec need gensim, which has no release for Python 3.14. "
-            "Use Python 3.13, or name a sentence encoder in their place."
+            f"{job} needs gensim, which has no release for Python 3.14. "
+            f"Use Python 3.13, or {alternative}."
         )
-
-
-def read_vector_file(path: Path) -> WordTable:
-    """Read word2vec binary, word2vec text or GloVe text, gzipped or not."""
-    from gensim import utils
-    from gensim.models import KeyedVectors
-
-    try:
-        with utils.open(str(path), "rb") as file:
-            first, second = file.readline(1 << 20), file.readline(1 << 20)
-        has_header = bool(_HEADER.fullmatch(first))
-        if not has_header and not _TEXT_ROW.fullmatch(first):
-            raise ValueError("its first line is neither a header nor a vector")
-        loaded = KeyedVectors.load_word2vec_format(
-            str(path),
-            binary=has_header and not _TEXT_ROW.fullmatch(second),
-            no_header=not has_header,
-            unicode_errors="replace",  # the original word2vec cuts long words inside a character
-        )
-    except (OSError, EOFError, ValueError, MemoryError, zlib.error) as error:
-        raise InputError(f"Cannot read {path} as word2vec or GloVe vectors: {error}") from error
-    if not len(loaded) or not np.isfinite(loaded.vectors.sum()):
-        raise InputError(f"{path} holds no vectors, or values that are not finite.")
-    return WordTable(loaded.key_to_index, loaded.vectors)
 
 
 def download_vector_file(name: str) -> Path:
     """The file of a model in gensim's downloader, fetched on first use."""
+    require_gensim(f"Downloading {name!r}", "download the file yourself and give its path")
     from gensim import downloader
 
     logger = logging.getLogger(downloader.__name__)
