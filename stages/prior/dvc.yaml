@@ -45,8 +45,8 @@ stages:
       outs:
         - data/prior/taught_by_${item}.npz
 
-  train:
-    foreach: [small, multilingual]
+  train:  # the students of `large`
+    foreach: [small]
     do:
       wdir: ../..
       cmd: python -m emodist.stages.prior train_student ${item}
@@ -60,6 +60,20 @@ stages:
         - data/prior/taught_by_large.npz
       outs:
         - data/prior/${item}.safetensors
+
+  train_multilingual:
+    wdir: ../..
+    cmd: python -m emodist.stages.prior train_multilingual
+    params:
+      - stages/prior/params.yaml:
+          - seed
+          - presets.multilingual
+    deps:
+      - data/sources/stages/prior/train_multilingual
+      - data/prior/rows.parquet
+      - data/prior/taught_by_small.npz
+    outs:
+      - data/prior/multilingual.safetensors
 
   train_fast:
     wdir: ../..

@@ -10,7 +10,7 @@ tokenizer:  # the rare words come from its vocabulary
 
 remixed: {spliced_news: 100000, spliced_posts: 80000, rare_words: 100000, passages: 20000}
 
-# `large` learns from labels alone. It is then the teacher of `small` and `multilingual`.
+# `large` learns from labels alone. It teaches `small`, which teaches `multilingual` and `fast`.
 presets:
   large:
     encoder: intfloat/e5-large-v2
@@ -31,13 +31,14 @@ presets:
     revision: ffb93f3bd4047442299a41ebb6fa998a38507c52
     reading: {layers: 8, window: 512, unit: true}
     frozen_layers: 0
-    rank: 32
-    epochs: 3
-    batch_size: 64
-    learning_rate: 0.0015
-    rows: {rated: 12710, rated_emoji: 600, headlines: 11000, clickbait: 4000, comments: 13000,
-      tweets: 12000, reviews: 1000, editorials: 1000, subtitles: 1500, words: 3000, emoji: 600,
-      negations: 2600, groups: 6000, with_emoji: 1500, neutral: 216, passages: 200}
+    rank: 64
+    epochs: 2
+    batch_size: 384
+    learning_rate: 0.002
+    rows: {rated: 25420, rated_emoji: 1200, headlines: 16300, clickbait: 15000, comments: 40000,
+      tweets: 40000, reviews: 13000, editorials: 4600, subtitles: 15000, questions: 3000,
+      words: 7000, emoji: 1600, negations: 8324, groups: 24000, with_emoji: 3680, neutral: 864,
+      spliced_news: 100000, spliced_posts: 80000, rare_words: 80000, passages: 8000}
   multilingual:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
@@ -47,22 +48,24 @@ presets:
     epochs: 1
     batch_size: 48
     learning_rate: 0.001
-    rows: {rated: 12710, rated_emoji: 600, rated_translations: 2624, translated_subtitles: 2000,
-      headlines: 9000, clickbait: 2000, comments: 8000, tweets: 7000, words: 1500, emoji: 600,
-      negations: 2081, groups: 4500, with_emoji: 1000, neutral: 216}
+    rows: {rated: 19000, rated_emoji: 600, rated_translations: 3936, translated_subtitles: 3000,
+      headlines: 14000, clickbait: 3000, comments: 12000, tweets: 11000, reviews: 500,
+      subtitles: 1500, words: 2000, emoji: 600, negations: 4162, groups: 6000, with_emoji: 1500,
+      neutral: 216}
 
 # What each teacher reads. `width` is how many principal components of its embedding are learned.
 teachers:
   large:
     width: 256
-    rows: {rated: 12710, headlines: 11000, clickbait: 4000, comments: 9000, tweets: 12000,
-      reviews: 1000, editorials: 1000, subtitles: 1500, words: 3000, emoji: 600, passages: 200}
-  small:  # for `fast`, which ignores word order: negations would only blur it
-    width: 128
+    rows: {rated: 12710, headlines: 16300, clickbait: 15000, comments: 40000, tweets: 40000,
+      reviews: 13000, editorials: 4600, subtitles: 15000, questions: 3000, words: 7000, emoji: 1600,
+      spliced_news: 100000, spliced_posts: 80000, rare_words: 80000, passages: 8000}
+  small:  # `fast` learns all of these and ignores word order, so negations would only blur it
+    width: 256
     rows: {rated: 12710, rated_emoji: 1500, headlines: 16300, clickbait: 15000, comments: 25000,
       tweets: 25000, reviews: 5000, editorials: 4000, subtitles: 8000, questions: 1500, words: 7000,
-      emoji: 1600, groups: 9000, with_emoji: 3680, neutral: 648, spliced_news: 20000,
-      spliced_posts: 5000, rare_words: 60000}
+      emoji: 1600, groups: 9000, with_emoji: 3680, neutral: 648, spliced_news: 60000,
+      spliced_posts: 20000, rare_words: 100000}
 
 fast:
   width: 64  # of a token's vector

@@ -100,6 +100,10 @@ def train_student(params: PriorParams, name: str) -> None:
     _train(name, params.presets[name], _load_teacher("large"), params.seed)
 
 
+def train_multilingual(params: PriorParams) -> None:
+    _train("multilingual", params.presets["multilingual"], _load_teacher("small"), params.seed)
+
+
 def train_fast(params: PriorParams) -> None:
     rows, prior, teacher = _DATA.load_table("rows"), _load_prior("small"), _load_teacher("small")
     about = {key: prior.metadata[key] for key in ("encoder", "revision", "heads")}
@@ -162,6 +166,7 @@ if __name__ == "__main__":
         train_large,
         teach,
         train_student,
+        train_multilingual,
         train_fast,
         ship,
         schema=PriorParams,
