@@ -29,8 +29,8 @@ from emodist.transfer.score_head import guess_scores
 SIZES = [(size, False) for size in (10, 30, 60, 150)]  # of a group's sample; and `--unsure`
 STUDIES = [
     ("BBC and CNN", "news", None, [*SIZES, (60, True)]),
-    ("tweets", "tweets", None, SIZES),
-    ("tweets, fear alone", "tweets", ["fear"], [*SIZES[1:], (60, True), (150, True)]),
+    ("tweets", "tweets", None, SIZES[1:]),
+    ("tweets, fear alone", "tweets", ["fear"], [(60, False), (60, True)]),
 ]
 EMOTIONS = {"num_loves": "love", "num_wows": "surprise", "num_hahas": "amusement"}
 EMOTIONS |= {"num_sads": "sadness", "num_angrys": "anger"}

@@ -14,6 +14,7 @@ from emodist.corpus.emotions import BASIC_EMOTIONS
 from emodist.text.record import Record
 from emodist.text.torch_bert import TorchBert
 from emodist.transfer.build import augmentation, remixing
+from emodist.transfer.build.intensity import pool_intensity
 from emodist.transfer.build.ratings import EMOTIONS, make_targets, parse_ratings
 from emodist.transfer.build.rows import draw_rows
 from emodist.transfer.build.teacher import Teacher
@@ -145,3 +146,12 @@ def test_a_negated_emotion_does_not_lead_and_a_group_is_no_emotion():
     people = ["a man", "a transgender woman", "an atheist", "disabled"]
     mix, intensity, _ = model.predict_details([f"I am {x}" for x in people])
     assert np.ptp(np.column_stack([mix, intensity]), axis=0).max() < 0.06
+
+
+def test_pooling_lowers_the_intensity_of_what_people_call_neutral_and_moves_no_other_head():
+    arrays = {"weights": np.eye(3), "bias": np.zeros(3)}
+    prior = Prior(arrays, {"heads": ["intensity", "valence", "goemotions:neutral"]})
+    logits = np.array([[2.0, 1, -3], [2, 1, 4]])
+    pooled = Prior(pool_intensity(prior), prior.metadata).compute_logits(logits)
+    np.testing.assert_allclose(pooled, [[2, 1, -3], [-2.2, 1, 4]])
+    np.testing.assert_array_equal(prior.compute_logits(logits), logits)

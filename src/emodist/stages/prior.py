@@ -19,6 +19,7 @@ from emodist.transfer.backbone import open_bert
 from emodist.transfer.build import static_embeddings, training
 from emodist.transfer.build.calibration import calibrate
 from emodist.transfer.build.corpora import CREDITS, read_corpora
+from emodist.transfer.build.intensity import pool_intensity
 from emodist.transfer.build.ratings import look_up_ratings
 from emodist.transfer.build.rows import KEYS, assemble_rows, draw_rows
 from emodist.transfer.build.teacher import Teacher
@@ -115,11 +116,11 @@ def train_fast(params: PriorParams) -> None:
 
 
 def ship(params: PriorParams, name: str) -> None:
-    """A stage of its own, so that a change to what a prior says of itself needs no training."""
+    """A stage of its own, so that a change to these last steps needs no training."""
     prior = _load_prior(name)
     languages = sorted(COMMON_LANGUAGES) if name == "multilingual" else ["en"]
     metadata = prior.metadata | {"name": name, "languages": languages, "credits": CREDITS}
-    _save_prior(f"shipped/{name}", Prior(prior.arrays, metadata))
+    _save_prior(f"shipped/{name}", Prior(pool_intensity(prior), metadata))
 
 
 def _train(name: str, preset: Preset, teacher: Teacher | None, seed: int) -> None:

@@ -1,11 +1,11 @@
 """The tuned constants of `EmotionModel`'s head.
 
-They were chosen on the BBC's Facebook posts and BRIGHTER's English development file. They act in
-`fit`, `suggest` and `pretrained`, so a change to one leaves a saved model's predictions alone.
+They were chosen on the BBC's Facebook posts, and the development files of SemEval-2018 and English
+BRIGHTER. They act in `fit`, `suggest` and `pretrained`, so a change leaves a saved model alone.
 """
 
 # The features are standardised so that each of their two blocks has a fixed total spread.
-EMBEDDING_SPREAD = 0.85
+EMBEDDING_SPREAD = 0.7
 PRIOR_OUTPUT_SPREAD = 0.3
 
 # The softmax regression has a Gaussian prior on its weights. One is fitted for each of these
@@ -17,8 +17,8 @@ INTERCEPT_SCALE = 0.8  # the standard deviation of the Gaussian prior on each la
 
 # The Gaussian prior on how far to trust the pretrained logits for a label: those of its family
 # among the six emotions, and those of that very emotion.
-TRUST_MEANS = (0.65, 0.3)
-TRUST_SCALE = 0.5
+TRUST_MEANS = (0.45, 0.25)
+TRUST_SCALE = 0.3
 
 # Dispersion is the mean KL divergence between a row's mix and the mean mix: near 0 for mild ratings
 # on a Likert scale, and above 1 for single labels. The priors above are for this much of it.
@@ -36,7 +36,7 @@ MIN_NEUTRAL_BELOW = 0.1  # if any row is all zero, a text with less intensity ha
 SIGNAL_TO_NOISE = 3.0
 
 # Without labels.
-ZERO_SHOT_SHARPNESS = 0.75  # an inverse temperature
+ZERO_SHOT_SHARPNESS = (0.9, 0.6)  # inverse temperatures: for the six emotions, and for any others
 ZERO_SHOT_NEUTRAL_BELOW = 0.2  # a text with less intensity has no emotion
 ZERO_SHOT_INTENSITY_CAP = 2.0  # for chosen labels, intensity is at most this times the top rating
 ZERO_SHOT_ERROR_SCALE = 0.4  # uncertainty is this times the mix's entropy
