@@ -61,7 +61,7 @@ def test_every_setting_is_documented():
         for name in getattr(field.annotation, "model_fields", [""]):
             assert f"| `{section}.{name}".rstrip(".") in page("docs/reference/settings.md")
     for model in PUBLIC:
-        parameters = " ".join(re.findall(r"^    (\w[\w, ]*) : ", model.__doc__, re.M))
+        parameters = " ".join(re.findall(r"^(\w[\w, ]*) : ", model.__doc__, re.M))
         assert set(model().get_params()) <= set(re.findall(r"\w+", parameters))
 
 

@@ -203,7 +203,7 @@ DEFAULT_STYLE = "style/train_default style/evaluate_default"
         ("baselines/aa_knn.py", "= 4", "= 5", "aa_knn curve/aa_knn"),
         (
             "transfer/settings.py",
-            "TRUST_SCALE = 0.5",
+            "TRUST_SCALE = 0.3",
             "TRUST_SCALE = 0.4",
             f"transfer curve/transfer {DEFAULT_STYLE}",
         ),

@@ -28,7 +28,8 @@ def test_the_package_imports_only_what_it_declares():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 top = getattr(node, "module", node.names[0].name).split(".")[0]
                 if top != "emodist" and top not in sys.stdlib_module_names:
-                    assert names & {x.lower().replace("_", "-") for x in homes[top]}, (file, top)
+                    found = homes.get(top, [top])  # gensim may not be installed
+                    assert names & {x.lower().replace("_", "-") for x in found}, (file, top)
 
 
 @pytest.mark.network  # the build fetches its backend

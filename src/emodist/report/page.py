@@ -36,7 +36,7 @@ def describe_components(
     return [
         Component(
             [(str(words[i]), shares[i, r]) for i in np.argsort(-shares[:, r])[:shown]],
-            texts[uses[:, r].argmax()],
+            texts[int(uses[:, r].argmax())],
         )
         for r in np.argsort(-np.linalg.norm(uses, axis=0))
     ]

@@ -111,7 +111,8 @@ class Masker:
         marks = self.mark_strongest(
             sizes, EMOTIONAL_EFFECT * 2 ** rng.uniform(-1, 1.75), at_least=1
         )
-        marks = self.widen(marks, rng.choice([0, 0, 1, 2, 3]), rng.choice([0, 0, 0, 1]))
+        margins = rng.choice([0, 0, 1, 2, 3]), rng.choice([0, 0, 0, 1])
+        marks = self.widen(marks, *map(int, margins))
         frame = self.make_frame(self.widen_to_clause(marks) if rng.random() < 0.3 else marks)
         # Now and then a blank has nothing in it, or the writer could never delete a word.
         gaps = [match.start() for match in re.finditer(r"(?<=\w) (?=\w)", frame.kept[0])]

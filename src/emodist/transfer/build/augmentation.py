@@ -56,7 +56,9 @@ def make_group_swaps(
 
     def fill(frame: str) -> str:
         adjective, noun = rng.choice(adjectives), rng.choice(nouns)
-        one, many = rng.choice([*_PEOPLE.items()])
+        one: str
+        many: str
+        one, many = rng.choice([*_PEOPLE.items()])  # type: ignore[misc]
         kinds = [(one, many), (noun, f"{noun}s"), (f"{adjective} {one}", f"{adjective} {many}")]
         one, many = kinds[rng.choice(3, p=[0.1, 0.3, 0.6])]
         one = f"an {one}" if one[0].lower() in "aeiou" else f"a {one}"
