@@ -23,9 +23,10 @@ test: .venv/.for-test
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 	@command -v chromium >/dev/null || echo "The rating pages were NOT tested: there is no chromium on PATH. Install it, and run this again."
 
-# The quick tests, with each dependency at the lowest version that pyproject.toml allows.
+# The quick tests, with each dependency at the lowest allowed version that has a wheel.
 test-lowest: .venv/.for-test
-	.venv/bin/uv pip compile pyproject.toml --extra dask --resolution lowest-direct --quiet -o .venv/lowest.txt --upgrade
+	.venv/bin/uv pip compile pyproject.toml --extra dask --resolution lowest-direct --quiet -o .venv/lowest.txt --upgrade \
+		--no-python-downloads --only-binary :all: --no-binary antlr4-python3-runtime
 	$(PYTHON) -m venv .venv/lowest
 	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest.txt --editable '.[dask,dev]' python-ldl
 	PATH="$(CURDIR)/.venv/lowest/bin:$$PATH" OMP_NUM_THREADS=1 python -m pytest -m "not network" --numprocesses 2 --dist loadfile
