@@ -8,7 +8,7 @@ from emodist.baselines.shared.on_features import OnClassifier
 
 class SABFGS(OnClassifier):
     def _make_classifier(self, texts: np.ndarray) -> LogisticRegression:
-        return LogisticRegression(C=np.inf, fit_intercept=False, max_iter=5000)
+        return LogisticRegression(alpha=0, fit_intercept=False, max_iter=5000)
 
 
 ESTIMATOR = SABFGS

@@ -53,7 +53,7 @@ def measure_edits(sources: list[str], rewrites: list[str], known: set[str]) -> d
 
 
 def _make_logistic(inverse_penalty: float = 1) -> LogisticRegression:
-    return LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=300)
+    return LogisticRegression(alpha=1 / inverse_penalty, class_weight="balanced", max_iter=300)
 
 
 def run_probes(
