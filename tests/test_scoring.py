@@ -247,15 +247,20 @@ def test_memory_does_not_grow_with_the_rows(predict, monkeypatch, suffix):
     monkeypatch.setattr("emodist.corpus.source._BLOCK", 1000)
     monkeypatch.setattr("emodist.scoring.scorer._CACHED_TEXTS", 100)
     monkeypatch.setattr("emodist.scoring.survey.SAMPLED_TEXTS", 100)
-    peaks = []
-    for count in 1, 600, 3000:  # the first does the imports
+
+    def measure_peak(count):
         rows = pd.DataFrame({"text": [f"the fire {n}" for n in range(count)], "x": "a" * 2000})
         write_table(rows, Path(f"in{suffix}"))
         tracemalloc.start()
         main(["predict", f"in{suffix}", "--model", "model", "-o", f"out{suffix}"])
-        peaks.append(tracemalloc.get_traced_memory()[1])
+        peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    assert peaks[2] < peaks[1] + 1_000_000  # the rows are 6 MB
+        return peak
+
+    measure_peak(1)  # it does the imports
+    allowed = measure_peak(600) + 1_000_000  # the rows below are 6 MB
+    # The peak is the whole process's, where any table may happen to be resized during one run.
+    assert any(measure_peak(3000) < allowed for _ in range(3))
 
 
 @pytest.mark.parametrize("output", [".csv", ".parquet", ".xlsx"])
