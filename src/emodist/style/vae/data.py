@@ -24,6 +24,7 @@ from emodist.style.words import (
 
 END, RARE = 0, 1  # RARE is one placeholder for every name and rare word
 _MAX_CONTENT_WORDS = 2000
+_CHANCE_CHI_SQUARE, _EMOTIONAL_LEAN = 5, 0.2
 
 
 class EncodedSentence(NamedTuple):
@@ -92,12 +93,21 @@ class BatchSampler:
         flat = np.fromiter(chain.from_iterable(self.ids), np.int64)
         shape = len(texts), len(vocabulary.words)
         counts = csr_array((np.ones(len(flat)), flat, np.append(0, lengths.cumsum())), shape)
-        content_words = _find_content_words(vocabulary.words, counts[:labelled], mixes)
+        self.frequencies = (counts.sum(0) + 1) / (len(flat) + shape[1])
+        self._leans = _measure_leans(counts[:labelled], mixes)
+        content_words = _find_content_words(vocabulary.words, self._leans)
         self._bags, self.bag_size = normalize(counts[:, content_words], "l1"), len(content_words)
 
         odds = np.where(np.arange(len(texts)) < labelled, max(1, len(texts) / labelled - 1), 1)
         self._buckets = [np.flatnonzero(lengths == x) for x in np.unique(lengths)]
         self._odds = [np.cumsum(odds[rows]) for rows in self._buckets]
+
+    def mark_emotional_words(self, share: float) -> np.ndarray:
+        """Those that lean furthest to a label, until they make up that `share` of the text."""
+        order = np.argsort(-self._leans, kind="stable")
+        marks = np.zeros(len(order), bool)
+        marks[order] = np.cumsum(self.frequencies[order]) <= share
+        return marks & (self._leans > 0)
 
     def draw(self, size: int, rng: np.random.Generator, device: torch.device) -> VAEBatch:
         totals = np.array([odds[-1] for odds in self._odds])
@@ -113,11 +123,17 @@ class BatchSampler:
         )
 
 
-def _find_content_words(words: list[str], counts: csr_array, mixes: np.ndarray) -> list[int]:
-    """Frequent words that are neither stop words nor plainly of one label."""
+def _measure_leans(counts: csr_array, mixes: np.ndarray) -> np.ndarray:
+    """Each word's chi-square against the labels, beyond chance, for each use of the word."""
     seen = counts.T @ mixes
     total = seen.sum(1, keepdims=True)
     expected = total * seen.sum(0) / seen.sum()
-    emotional = (((seen - expected) ** 2 / (expected + 1)).sum(1) > 10 + total[:, 0] / 5).tolist()
-    usable = (is_plain(x) and not is_stop_word(x) for x in words)
-    return [i for i, x in enumerate(usable) if x and not emotional[i]][:_MAX_CONTENT_WORDS] or [0]
+    chi_square = ((seen - expected) ** 2 / (expected + 1)).sum(1)
+    chi_square[[END, RARE]] = 0
+    return (chi_square - _CHANCE_CHI_SQUARE) / total[:, 0].clip(1)
+
+
+def _find_content_words(words: list[str], leans: np.ndarray) -> list[int]:
+    """Frequent words that are neither stop words nor plainly of one label."""
+    usable = (leans < _EMOTIONAL_LEAN) & [is_plain(x) and not is_stop_word(x) for x in words]
+    return np.flatnonzero(usable)[:_MAX_CONTENT_WORDS].tolist() or [0]

@@ -25,20 +25,25 @@ from emodist.settings import (
     whole_number,
 )
 from emodist.storage import Arrays, Metadata
-from emodist.style.erasure import fit_leace
+from emodist.style.erasure import CONTENT_SIZE, fit_leace
 from emodist.style.rewriter import Encoding, Rewriter
 from emodist.style.training import Checkpoint, LossTerms, train
 from emodist.style.vae.data import RARE, BatchSampler, Vocabulary
-from emodist.style.vae.losses import VAELoss
-from emodist.style.vae.network import CONTENT_SIZE, EMBEDDING_SIZE, Architecture, VAENetwork
+from emodist.style.vae.losses import LossWeights, VAELoss
+from emodist.style.vae.network import EMBEDDING_SIZE, Architecture, VAENetwork
 from emodist.style.words import require_sentences
 from emodist.text.vector_sources import DEFAULT_VECTORS, VectorSource, open_vectors
 
 _WORDS_AT_ONCE = 1 << 13
-_EXTRAPOLATION = (
-    1.5  # a rewrite aims past a label's centre, to outweigh what leaks from the content
-)
-_EPOCHS, _MIN_STEPS, _MAX_STEPS = 20, 300, 20_000
+_EXTRAPOLATION = 1.5  # a rewrite aims past a label's centre, to outweigh the content's leak
+_EPOCHS, _MIN_STEPS, _MAX_STEPS = 20, 300, 3000
+# How a model was trained if its saved settings do not say.
+_UNSAVED_SETTINGS = {
+    "masked_share": 0,
+    "style_kl_factor": 1,
+    "reconstruction_weight": 1,
+    "optimiser": "adam",
+}
 
 
 class StyleVAE(Rewriter):
@@ -53,10 +58,12 @@ class StyleVAE(Rewriter):
         The word vectors to start from: a word2vec or GloVe file, a name in gensim's downloader,
         or a sentence encoder.
     steps : int, optional
-        Of training. By default 20 epochs, from 300 to 20,000 steps.
+        Of training. By default 20 epochs, from 300 to 3,000 steps.
     batch_size : int, default=128
-    learning_rate : float, default=0.003
-        Of Adam. It falls to 0 over the second half.
+    learning_rate : float, default=0.005
+        It falls to 0 over the second half.
+    optimiser : {"muon", "adam"}, default="muon"
+        Of the GRUs' matrices. The other weights always learn by Adam.
     hidden : int, default=256
         The size of a GRU's state.
     encoder_layers, decoder_layers : int, default=1
@@ -67,15 +74,21 @@ class StyleVAE(Rewriter):
         False drops them and punctuation, as the thesis does.
     style_per_label : bool, default=False
         Whether each label has 8 numbers of the style vector to itself, or all share 8.
-    adversary : {"kernel", "subtract", "entropy"}, default="kernel"
-        What keeps the label out of the content: the maximum mean discrepancy between the labels,
-        a classifier's cross-entropy, or its entropy.
-    adversary_weight : float, default=30
-        About 1 suits "subtract" and "entropy".
+    masked_share : float, default=0.11
+        The share of the text, in the words that lean furthest to a label, that the content's
+        encoder does not see. With 0, one encoder gives both vectors, as published.
+    reconstruction_weight : float, default=10
+        The published one is 1.
+    adversary : {"entropy", "subtract", "kernel"}, default="entropy"
+        What keeps the label out of the content: a small network's entropy, a linear classifier's
+        cross-entropy, or the maximum mean discrepancy between the labels.
+    adversary_weight : float, default=40
     erase : bool, default=True
         Whether to fold linear concept erasure (LEACE) into the encoder after training.
     kl_schedule : {"linear", "constant", "cyclic"}, default="linear"
-    kl_weight : float, default=0.003
+    kl_weight : float, default=0.01
+    style_kl_factor : float, default=10
+        The style's KL term weighs so many times more, which keeps the content out of the style.
     strength : float, default=1.0
         How far a rewrite goes for its target. It can be set after `fit`.
     checkpoint : str or path, optional
@@ -108,7 +121,8 @@ class StyleVAE(Rewriter):
         *,
         steps: Steps = None,
         batch_size: PositiveCount = 128,
-        learning_rate: LearningRate = 0.003,
+        learning_rate: LearningRate = 0.005,
+        optimiser: Annotated[str, one_of("muon", "adam")] = "muon",
         hidden: Annotated[int, whole_number(1, 4096)] = 256,
         encoder_layers: Annotated[int, whole_number(1, 16)] = 1,
         decoder_layers: Annotated[int, whole_number(1, 16)] = 1,
@@ -116,11 +130,14 @@ class StyleVAE(Rewriter):
         vocabulary: PositiveCount = 4000,
         keep_stop_words: Flag = True,
         style_per_label: Flag = False,
-        adversary: Annotated[str, one_of("subtract", "entropy", "kernel")] = "kernel",
-        adversary_weight: Weight = 30,
+        masked_share: Share = 0.11,
+        reconstruction_weight: Weight = 10,
+        adversary: Annotated[str, one_of("subtract", "entropy", "kernel")] = "entropy",
+        adversary_weight: Weight = 40,
         erase: Flag = True,
         kl_schedule: Annotated[str, one_of("linear", "constant", "cyclic")] = "linear",
-        kl_weight: Share = 0.003,
+        kl_weight: Share = 0.01,
+        style_kl_factor: Weight = 10,
         strength: Weight = 1.0,
         checkpoint: OptionalLocation = None,
         device: Device = "auto",
@@ -130,6 +147,7 @@ class StyleVAE(Rewriter):
         self.steps = steps
         self.batch_size = batch_size
         self.learning_rate = learning_rate
+        self.optimiser = optimiser
         self.hidden = hidden
         self.encoder_layers = encoder_layers
         self.decoder_layers = decoder_layers
@@ -137,11 +155,14 @@ class StyleVAE(Rewriter):
         self.vocabulary = vocabulary
         self.keep_stop_words = keep_stop_words
         self.style_per_label = style_per_label
+        self.masked_share = masked_share
+        self.reconstruction_weight = reconstruction_weight
         self.adversary = adversary
         self.adversary_weight = adversary_weight
         self.erase = erase
         self.kl_schedule = kl_schedule
         self.kl_weight = kl_weight
+        self.style_kl_factor = style_kl_factor
         self.strength = strength
         self.checkpoint = checkpoint
         self.device = device
@@ -163,7 +184,13 @@ class StyleVAE(Rewriter):
         _initialise_embedding(
             self.network_.embedding.weight.data, torch.tensor(vectors, dtype=torch.float32)
         )
-        losses = VAELoss(self.network_, sampler.bag_size, self.adversary, self.adversary_weight)
+        self.network_.output.bias.data.copy_(torch.tensor(np.log(sampler.frequencies)))
+        if self.masked_share:
+            self.network_.masked = torch.tensor(sampler.mark_emotional_words(self.masked_share))
+        weights = LossWeights(
+            self.reconstruction_weight, self.adversary_weight, self.style_kl_factor
+        )
+        losses = VAELoss(self.network_, sampler, self.adversary, weights)
         wanted = _EPOCHS * len(everything) // self.batch_size
         steps = self.steps or min(max(wanted, _MIN_STEPS), _MAX_STEPS)
 
@@ -178,6 +205,7 @@ class StyleVAE(Rewriter):
             learning_rate=self.learning_rate,
             seed=seed,
             checkpoint=checkpoint,
+            by_muon=self.network_.list_inner_matrices() if self.optimiser == "muon" else [],
         )
         style, content = self._encode(texts)
         if self.erase:
@@ -192,8 +220,9 @@ class StyleVAE(Rewriter):
 
     def _make_network(self, labels: int) -> VAENetwork:
         layers = self.encoder_layers, self.decoder_layers
-        words = len(self.vocabulary_.words)
-        return VAENetwork(Architecture(words, labels, self.hidden, *layers, self.style_per_label))
+        sizes = len(self.vocabulary_.words), labels, self.hidden, *layers
+        masking = self.masked_share > 0
+        return VAENetwork(Architecture(*sizes, self.style_per_label, masking))
 
     def _get_sizes(self) -> tuple[int, int]:
         style, content = self.network_.sizes
@@ -215,9 +244,12 @@ class StyleVAE(Rewriter):
         return Encoding(*np.hsplit(codes, self._get_sizes()[:1]))
 
     @reporting_gpu_memory()
-    @torch.no_grad()
     def _predict(self, texts: list[str]) -> np.ndarray:
         require_sentences(texts)
+        return self._predict_mixes(texts)
+
+    @torch.no_grad()
+    def _predict_mixes(self, texts: list[str]) -> np.ndarray:
         style = self.network_.centres.new_tensor(self._encode(texts).style)
         return self.network_.label_logits(style).double().softmax(1).cpu().numpy()
 
@@ -251,7 +283,8 @@ class StyleVAE(Rewriter):
 
     @classmethod
     def _restore(cls, metadata: Metadata, arrays: Arrays, device: str, **moved: Any) -> Self:
-        self = super()._restore(metadata, arrays, device)
+        settings = _UNSAVED_SETTINGS | metadata["settings"]
+        self = super()._restore({**metadata, "settings": settings}, arrays, device)
         self.vocabulary_ = Vocabulary(metadata["words"], self.keep_stop_words)
         with torch.device("meta"):
             network = self._make_network(len(self.labels_))

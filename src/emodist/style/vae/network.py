@@ -6,9 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from emodist.style.erasure import CONTENT_SIZE
 from emodist.style.vae.data import END, RARE
 
-STYLE_SIZE, CONTENT_SIZE, EMBEDDING_SIZE = 8, 128, 100
+STYLE_SIZE, EMBEDDING_SIZE = 8, 100
+_STYLE_HIDDEN = 48
 
 
 class Architecture(NamedTuple):
@@ -18,6 +20,7 @@ class Architecture(NamedTuple):
     encoder_layers: int
     decoder_layers: int
     style_per_label: bool
+    masking: bool
 
 
 class GRU(nn.GRU):
@@ -30,11 +33,19 @@ class GRU(nn.GRU):
         with torch.autocast("cuda", enabled=False):
             return super().forward(inputs.float(), state)
 
+    def summarise(self, inputs: Tensor) -> Tensor:
+        """The last states of the top layer, in both directions."""
+        return torch.cat([*self(inputs)[1][-2:]], 1)
+
 
 class VAENetwork(nn.Module):
-    """A code is a style vector followed by a content vector."""
+    """A code is a style vector followed by a content vector.
+
+    With masking, the encoder gives only the content, and a small second one gives the style.
+    """
 
     centres: Tensor  # (labels, style): each label's mean style vector
+    masked: Tensor  # (words,): which of them the content's encoder does not see
 
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
@@ -46,25 +57,41 @@ class VAENetwork(nn.Module):
         code = sum(self.sizes)
         self.embedding = nn.Embedding(shape.words, EMBEDDING_SIZE)
         self.encoder = GRU(EMBEDDING_SIZE, hidden, shape.encoder_layers, bidirectional=True)
-        self.posterior = nn.Linear(2 * hidden, 2 * code)
+        self.posterior = _make_posterior(2 * hidden, CONTENT_SIZE if shape.masking else code)
         self.start = nn.Linear(code, hidden)
         self.decoder = GRU(EMBEDDING_SIZE + code, hidden, shape.decoder_layers)
         self.output = nn.Linear(hidden, shape.words)
         self.label_head = nn.Linear(STYLE_SIZE, shape.labels)
         self.register_buffer("centres", torch.zeros(shape.labels, self.sizes[0]))
-        # Noise as wide as the prior would drown the means before they have grown.
-        nn.init.constant_(self.posterior.bias[code:], -5)
+        if shape.masking:
+            self.style_encoder = GRU(
+                EMBEDDING_SIZE, _STYLE_HIDDEN, shape.encoder_layers, bidirectional=True
+            )
+            self.style_posterior = _make_posterior(2 * _STYLE_HIDDEN, self.sizes[0])
+            self.register_buffer("masked", torch.zeros(shape.words, dtype=torch.bool))
 
     def encode(self, ids: Tensor, dropout: float = 0) -> tuple[Tensor, Tensor]:
         """From (length, sentences) to the codes' means and log variances."""
-        _, last = self.encoder(nn.functional.dropout(self.embedding(ids), dropout))
-        mean, log_variance = self.posterior(torch.cat([last[-2], last[-1]], 1)).float().chunk(2, 1)
+        words, parts = nn.functional.dropout(self.embedding(ids), dropout), []
+        if self.shape.masking:
+            parts.append(self.style_posterior(self.style_encoder.summarise(words)))
+            words = words.masked_fill(self.masked[ids, None], 0)
+        parts.append(self.posterior(self.encoder.summarise(words)))
+        mean, log_variance = torch.cat([x.float().unflatten(1, (2, -1)) for x in parts], 2).unbind(
+            1
+        )
         return mean, log_variance
+
+    def list_inner_matrices(self) -> list[Tensor]:
+        """Those that neither read nor write a word's id, on the way from the content's encoder."""
+        layers = self.encoder, self.posterior, self.start, self.decoder
+        return [x for layer in layers for x in layer.parameters() if x.ndim == 2]
 
     @torch.no_grad()
     def map_content(self, centre: np.ndarray, matrix: np.ndarray) -> None:
         """The content becomes `centre + (content - centre) @ matrix`, for the decoder too."""
-        rows = slice(self.sizes[0], sum(self.sizes))
+        means = self.posterior.out_features // 2
+        rows = slice(means - CONTENT_SIZE, means)
         weight, bias = self.posterior.weight[rows], self.posterior.bias[rows]
         middle, mapping = weight.new_tensor(centre), weight.new_tensor(matrix)
         weight.copy_(mapping.T @ weight)
@@ -98,3 +125,10 @@ class VAENetwork(nn.Module):
 
     def _first_state(self, codes: Tensor) -> Tensor:
         return self.start(codes).float().tanh().repeat(self.shape.decoder_layers, 1, 1)
+
+
+def _make_posterior(inputs: int, size: int) -> nn.Linear:
+    """It gives `size` means, and then their log variances."""
+    layer = nn.Linear(inputs, 2 * size)
+    nn.init.constant_(layer.bias[size:], -5)  # the prior's noise would drown the young means
+    return layer
