@@ -21,7 +21,7 @@ from emodist.stages.params import Params
 PUBLIC = EmotionModel, EDLMeta, StyleModel, StyleVAE
 METHODS = {
     EmotionModel: "fit predict score save pretrained predict_frame predict_details suggest",
-    StyleModel: "fit encode rewrite reconstruct",
+    StyleModel: "fit encode rewrite rewrite_frame reconstruct",
 }
 DOCUMENTED = [*PUBLIC, load, *(getattr(x, name) for x in METHODS for name in METHODS[x].split())]
 

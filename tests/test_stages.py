@@ -135,12 +135,14 @@ def make_small(project, headlines, encoder):
     unified.to_json(project.root / "corpora/unify.jsonl", orient="records", lines=True)
     corpus = {"labels": [*toy.FEELINGS], "held_out": 4, "max_words": 25, "seed": 0}
     project.set("", file, corpora={"emotion3": corpus | {"unify": "corpora/unify.jsonl"}})
-    project.set("", file, ablations={"adversary_entropy": {"adversary": "entropy"}})
+    changes = {"adversary": "kernel", "steps": 1}
+    ablation = {"corpus": "emotion3", "setting": "default", "changes": changes}
+    project.set("", file, ablations={"kernel": ablation})
     writer = make_writer(project.root / "writer", toy.KNOWN)
     reader = make_language_model(project.root / "proofreader", toy.KNOWN)
     project.set("default", file, encoder=encoder, writer=writer, proofreader=reader, steps=2)
     project.set("vectors", file, source=encoder)
-    project.set("gru", file, steps={"emotion3": 2}, ablation_steps=1)
+    project.set("gru", file, steps={"emotion3": 2})
     project.set("evaluate", file, judge=encoder, language_model=reader)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from tiny import make_encoder, make_language_model, make_writer
 
 from emodist import InputError, StyleModel, StyleVAE, load
 from emodist.cli.main import main
+from emodist.corpus import sample
+from emodist.scoring.rewriting import RewriteScorer
 from emodist.stages import style as stages
 from emodist.stages.params import read_params
 from emodist.style import training
@@ -49,8 +52,7 @@ def unfitted(parts):
             hidden=48,
             batch_size=96,
             learning_rate=0.01,
-            kl_weight=0.03,
-            adversary_weight=60,
+            adversary_weight=5,
         ),
     }
 
@@ -78,8 +80,11 @@ def test_it_disentangles(model):
     )
     assert style > 0.95
     assert content < 0.6  # chance is a third
-    topics = [x["text"].str.split().str[1].to_numpy() for x in (TRAIN, TEST)]
-    assert run_probes(seen.content, topics[0], unseen.content, topics[1])["linear"] > 0.6  # of 6
+    found = []
+    for place in 1, 6, 9, 10:  # who, what, where and when; the eraser's clusters may take one
+        words = [x["text"].str.split().str[place].to_numpy() for x in (TRAIN, TEST)]
+        found.append(run_probes(seen.content, words[0], unseen.content, words[1])["linear"])
+    assert sorted(found)[1] > 0.6  # of 6
     assert measure_word_overlap(TEST["text"].tolist(), model.reconstruct(TEST["text"])) > 0.75
 
 
@@ -100,6 +105,61 @@ def test_names_and_rare_words_survive_and_blanks_stay_blank(model):
     assert (empty, blank) == ("", " ")
     assert not np.hstack(model.encode([""])).any()
     assert model.rewrite([], "joy") == []
+
+
+def test_a_rewrites_columns(model):
+    texts = pd.concat([TEST["text"][:6], pd.Series({"blank": ""})])
+    found = model.rewrite_frame(texts, "joy")
+    assert found["rewrite"].tolist() == model.rewrite(texts, "joy")
+    assert found["changed"].to_dict() == (found["rewrite"] != texts).to_dict()
+    for name, versions in ("target_before", texts), ("target_after", found["rewrite"]):
+        shares = [*model.predict(versions[:6])[:, model.labels_.index("joy")], np.nan]
+        np.testing.assert_allclose(found[name], shares, atol=1e-4)
+    assert not model.rewrite_frame([""], "joy")["changed"].any()
+    assert model.rewrite_frame([], "joy").shape == (0, 4)
+
+
+def test_the_contents_encoder_does_not_see_the_feeling(fitted):
+    texts = [f"the baker was {word} about the letter" for word in ("sad", "glad")]
+    style, content = fitted["vae"].encode(texts)
+    np.testing.assert_allclose(*content, atol=1e-5)
+    assert not np.allclose(*style, atol=0.1)
+
+
+def test_an_interrupted_rewrite_goes_on_and_ends_the_same(fitted, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    fitted["vae"].save("style")
+    TEST[["text"]].to_csv("in.csv", index=False)
+    rewrite, parts = RewriteScorer.__call__, []
+
+    def rewrite_and_stop(self, texts):
+        parts.append(len(texts))
+        if len(parts) in (2, 4):
+            raise KeyboardInterrupt
+        return rewrite(self, texts)
+
+    monkeypatch.setattr(RewriteScorer, "rows_at_once", 40)
+    monkeypatch.setattr(RewriteScorer, "__call__", rewrite_and_stop)
+    command = "style rewrite in.csv --model style -o out.parquet --to".split()
+    for target in "anger", "joy":  # the first one's part is of no use to the second
+        with pytest.raises(SystemExit):
+            main([*command, target])
+    assert not Path("out.parquet").exists()
+    main([*command, "joy"])
+    assert parts == [40, 40, 40, 40, 40, 10]
+    found, expected = pd.read_parquet("out.parquet"), fitted["vae"].rewrite(TEST["text"], "joy")
+    assert found["rewrite"].tolist() == expected
+    assert f"{found['changed'].sum()} of 90 texts are changed" in capsys.readouterr().err
+
+
+@pytest.mark.network
+def test_the_real_model_changes_feelings_and_keeps_facts():
+    table = sample.read()[:60]
+    model = StyleModel(proofreader=None).fit(table["text"], table.drop(columns=["id", "text"]))
+    facts = ["The vaccine is not safe.", "Three people died in the flood last night."]
+    *kept, changed = model.rewrite([*facts, "I was so sad when Maria left for Lisbon."], "joy")
+    assert kept == facts
+    assert re.fullmatch(r"I was so (?!sad)\w+ when Maria left for Lisbon\.", changed)
 
 
 def test_odd_texts_get_an_answer(model):
@@ -130,6 +190,13 @@ def test_half_an_emoji_is_learned_from(kind, unfitted, tmp_path):
     model = clone(unfitted[kind]).set_params(steps=2)
     model.fit([f"{x} \ud83d" for x in TEST["text"]], TEST["label"]).save(tmp_path)
     assert load(tmp_path).predict(["so sad \ud83d"]).sum() == pytest.approx(1)
+
+
+def test_texts_without_an_opinion_word_are_learned_from(unfitted, tmp_path):
+    texts = TEST["text"].str.replace(r"was \w+ ", "was ", regex=True)
+    clone(unfitted["infill"]).fit(texts, TEST["label"]).save(tmp_path)
+    assert load(tmp_path).history_.empty
+    assert load(tmp_path).rewrite(["the baker was sad"], "joy")[0].startswith("the baker was")
 
 
 def test_it_survives_joblib(model, tmp_path):
@@ -237,8 +304,13 @@ def test_the_commands(fitted, tmp_path, monkeypatch, capsys):
         return pd.read_csv(io.StringIO(capsys.readouterr().out), keep_default_na=False)
 
     found = table("style rewrite in.csv --model style --to Joy=0.7,anger=0.3")
-    assert list(found) == ["text", "input_rewrite", "rewrite"]
-    assert found["rewrite"][:5].tolist() == model.rewrite(texts[:5], {"joy": 0.7, "anger": 0.3})
+    expected = model.rewrite_frame(texts[:5], {"joy": 0.7, "anger": 0.3})
+    assert list(found) == ["text", "input_rewrite", *expected]
+    for name in "rewrite", "changed":
+        assert found[name][:5].tolist() == expected[name].tolist()
+    np.testing.assert_allclose(
+        found["target_after"][:4].astype(float), expected["target_after"][:4]
+    )
     assert found["rewrite"][5].startswith("'=")
     found = table("style encode in.csv --model style")
     for name, vectors in model.encode(texts)._asdict().items():
@@ -279,7 +351,9 @@ def test_fit_reads_names_and_predictions_and_unify(file, fitted, tmp_path, monke
 def test_the_stages(fitted, parts, tmp_path, monkeypatch):
     settings = read_params(stages.StyleParams, ROOT / "stages/style/params.yaml").model_dump()
     settings["vectors"]["source"], settings["corpora"] = parts["encoder"], {}
-    settings["gru"] |= {"steps": {"toy": 2}, "ablation_steps": 1}
+    settings["gru"] |= {"steps": {"toy": 2}, "strength": {"toy": 1}}
+    for ablation in settings["ablations"].values():
+        ablation |= {"corpus": "toy", "changes": ablation["changes"] | {"steps": 1}}
     settings["evaluate"] |= {"judge": parts["encoder"], "language_model": parts["proofreader"]}
     params = stages.StyleParams(**settings)
     monkeypatch.chdir(tmp_path)
@@ -288,10 +362,11 @@ def test_the_stages(fitted, parts, tmp_path, monkeypatch):
     stages.look_up_vectors(params, "toy")
     stages.train_gru(params, "toy")
     for name in params.ablations:
-        stages.train_ablation(params, "toy", name)
+        stages.train_ablation(params, name)
     assert load(data / "ablations/thesis").network_.encoder.num_layers == 8
-    stages.compare_ablations(params.model_copy(update={"ablations": {"thesis": {}}}), "toy")
-    assert pd.read_csv("metrics/style/ablations.csv")["name"].tolist() == ["thesis"]
+    thesis = {"thesis": params.ablations["thesis"]}
+    stages.compare_ablations(params.model_copy(update={"ablations": thesis}))
+    assert pd.read_csv("metrics/style/ablations.csv")["name"].tolist() == ["default", "thesis"]
 
     fitted["infill"].save(data / "default")
     for stage in stages.evaluate_default, stages.evaluate_gru, stages.write_report:
@@ -300,8 +375,11 @@ def test_the_stages(fitted, parts, tmp_path, monkeypatch):
     assert len(rewrites.drop_duplicates(["source", "target"])) == len(rewrites) == 2 * len(TEST)
     assert (rewrites["label"] != rewrites["target"]).all()
     found = json.loads(Path("metrics/style/toy.json").read_text())
-    hits = rewrites["rewrite"].map(toy.feeling_in) == rewrites["target"]
-    assert found["transfer_accuracy"] == pytest.approx(hits.mean(), abs=0.05)
+    named = rewrites["rewrite"].map(toy.feeling_in).dropna()
+    assert len(named) > len(TEST)
+    assert (named == rewrites["judged"][named.index]).mean() > 0.95
+    hits = rewrites["judged"] == rewrites["target"]
+    assert found["transfer_accuracy"] == pytest.approx(hits.mean(), abs=1e-4)
     assert (found["chance"], found["supervised_accuracy"], found["source_bleu"]) == (0.3333, 1, 100)
     assert found["origin_accuracy"] == 0.3333
     assert found["frame_probe"] < 0.5

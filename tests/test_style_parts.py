@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from nltk.translate.bleu_score import corpus_bleu
 
 from emodist import InputError
@@ -17,24 +15,12 @@ from emodist.report.style import tabulate_transfer
 from emodist.schedules import kl_annealing_factor
 from emodist.style import corpora, metrics
 from emodist.style.erasure import ContentEraser
-from emodist.style.infill.frames import Masker, add_clause_blank
 from emodist.style.infill.lexicon import Lexicon
 from emodist.style.metrics import measure_decoded_words, run_probes
-from emodist.style.rewriter import parse_target
-from emodist.style.vae.data import Vocabulary
-from emodist.style.vae.losses import compute_kl_from_prior, compute_mmd
-from emodist.style.words import fold_case
-
-LEXICON = Lexicon(["a", "i", "is", "it", "not", "sad"], np.array([[0]] * 5 + [[1.0]]))
-pieces = st.sampled_from(
-    ["sad", "Sad", "SAD", "a", "not", "it", "Bo", " ", " ", "  ", ".", ",", "\n"]
-)
-sentences = st.lists(pieces | st.text(max_size=2), min_size=1).map("".join).filter(str.strip)
-
-
-def sad_frame(text):
-    sentence = Masker(text, LEXICON)
-    return sentence.make_frame(sentence.effects[:, 0] > 0)
+from emodist.style.muon import orthogonalise
+from emodist.style.target import parse_target
+from emodist.style.vae.data import BatchSampler, Vocabulary
+from emodist.style.vae.losses import compute_kl_from_prior, compute_mmd, compute_sampled_softmax
 
 
 @pytest.mark.parametrize(
@@ -59,48 +45,6 @@ def test_a_target_as_users_type_it(to, mix):
 def test_an_unclear_target_is_refused(to):
     with pytest.raises(InputError):
         parse_target(to, ["anger", "joy"])
-
-
-@given(sentences, st.integers(0, 99))
-def test_a_frame_filled_with_what_it_lost_is_the_text(text, seed):
-    frame = Masker(text, LEXICON).draw_training_frame(np.random.default_rng(seed))
-    assert frame.fill([*map(fold_case, frame.removed)]) == text
-
-
-@pytest.mark.parametrize(
-    ("text", "fill", "expected"),
-    [
-        ("It is a sad day.", "an awful", "It is an awful day."),
-        ("Sad news, Bo.", "i love the", "I love the news, Bo."),
-        ("so SAD today", "glad", "so GLAD today"),
-        ("A long, sad day", "", "A long, day"),
-        ("Sad news", "", "News"),
-        ("Rain Brings Sad Days for Town", "good", "Rain Brings Good Days for Town"),
-        ("it sad .", "'s good", "it 's good ."),
-        ("It sad.", "'s good", "It's good."),
-    ],
-)
-def test_a_fill_takes_the_texts_capitals_and_spacing(text, fill, expected):
-    assert sad_frame(text).fill([fill]) == expected
-
-
-@pytest.mark.parametrize(
-    "text", ["We saw Sad Sam", "Sad Valley won", "#sad @sad sad.com", "sadder"]
-)
-def test_names_and_unknown_words_are_never_blanked(text):
-    assert not sad_frame(text).removed
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("We won!", "We won, I love it!"),
-        ("we won .", "we won , i love it ."),
-        ("See www.example.org", "See www.example.org I love it"),
-    ],
-)
-def test_a_remark(text, expected):
-    assert add_clause_blank(sad_frame(text), "i").fill(["love it"]) == expected
 
 
 def test_the_lexicon_finds_the_words_that_carry_the_style():
@@ -153,7 +97,9 @@ def test_overlap_and_edits():
     )
     assert metrics.measure_word_overlap(sources, rewrites) == pytest.approx((2 / 4 + 1 + 2 / 3) / 3)
     found = metrics.measure_edits(sources, rewrites, {"is", "it", "rains", "left"})
-    assert list(found.values()) == pytest.approx([1 / 3, 1 / 3, 2 / 3, 0])
+    assert list(found.values()) == pytest.approx([1 / 3, 1 / 3, 1 / 3, 2 / 3, 0])
+    found = metrics.measure_edits(["a bus left"] * 2, ["an old bus left", "left a bus"], set())
+    assert (found["only_added_to"], found["only_inserted"]) == (0, 0.5)
     assert metrics.measure_edits(["a"], ["<unk> a <extra_id_1>"], set())["unknown_tokens"] == 2
 
 
@@ -186,6 +132,34 @@ def test_dependence_is_near_0_only_without_any():
     assert abs(compute_mmd(noise, labels)) < 0.02
     assert compute_mmd(noise + 2 * labels[:, :1], labels) > 0.5
     assert compute_mmd(noise, 0 * labels) == 0
+
+
+def test_the_sampled_softmax_is_near_the_whole_one():
+    torch.manual_seed(0)
+    frequencies, output = (-torch.arange(1, 2001.0).log()).softmax(0), torch.nn.Linear(4, 2000)
+    output.bias.data = frequencies.log()
+    ids, states = frequencies.multinomial(600, True).view(6, 100), torch.randn(6, 100, 4)
+    whole = torch.nn.functional.cross_entropy(output(states).flatten(0, 1), ids.flatten())
+    sampled = compute_sampled_softmax(output, states, ids, frequencies)
+    chances = -torch.expm1(-600 * frequencies[ids])  # a word's own correction has no gradient
+    assert (sampled - chances.log().mean()).item() == pytest.approx(whole.item(), abs=0.05)
+
+
+@pytest.mark.parametrize("shape", [(30, 8), (8, 30)])
+def test_muons_update_is_near_the_polar_factor(shape):
+    matrix = torch.tensor(np.random.default_rng(0).normal(size=shape))
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    values = left.T @ orthogonalise(matrix) @ right.T
+    torch.testing.assert_close(values, values.diag().diag_embed())
+    assert ((values.diag() - 1).abs() < 0.35).all()
+
+
+def test_the_words_that_lean_to_a_label_are_masked_up_to_a_share():
+    texts = [f"{x} {y}" for x in ("good", "bad") for y in ("tea", "rain")] * 30
+    vocabulary = Vocabulary.from_texts(texts, 10, keep_stop_words=True)
+    sampler = BatchSampler(vocabulary, texts, np.eye(2)[[int("good" in x) for x in texts]])
+    masked = {x: {*np.array(vocabulary.words)[sampler.mark_emotional_words(x)]} for x in (0.2, 1)}
+    assert masked == {0.2: {"good"}, 1: {"good", "bad"}}
 
 
 def test_the_vocabulary_gives_rare_words_back():

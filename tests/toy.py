@@ -5,7 +5,7 @@ from itertools import chain, cycle, product
 import numpy as np
 import pandas as pd
 
-from emodist.style.infill import phrasebook
+from emodist.style.infill import opinions
 from emodist.text.vectors import WordTable
 
 FEELINGS = {"anger": ["furious", "angry"], "joy": ["glad", "happy"], "sadness": ["sad", "gloomy"]}
@@ -14,7 +14,7 @@ WHAT = "letter garden train dinner window concert".split()
 WHERE = "town school church harbour market castle".split()
 WHEN = "today tonight yesterday lately early late".split()
 WORDS = [*"the was about at i it".split(), *WHO, *WHAT, *WHERE, *WHEN, *chain(*FEELINGS.values())]
-KNOWN = sorted({*WORDS, *phrasebook.WORDS})  # to the tiny pretrained models
+KNOWN = sorted({*WORDS, *filter(str.isalpha, opinions.WORDS)})  # to the tiny pretrained models
 
 
 def rows():

@@ -89,6 +89,7 @@ stages:
       params:
         - stages/style/params.yaml:
             - evaluate
+            - gru.strength.${key}
       deps:
         - data/sources/stages/style/evaluate_gru
         - data/style/${key}/rows.parquet
@@ -123,30 +124,34 @@ stages:
     foreach: ${ablations}
     do:
       wdir: ../..
-      cmd: python -m emodist.stages.style train_ablation emotion3 ${key}
+      cmd: python -m emodist.stages.style train_ablation ${key}
       params:
         - stages/style/params.yaml:
-            - gru.ablation_steps
-            - settings
+            - settings.${item.setting}
             - ablations.${key}
       deps:
         - data/sources/stages/style/train_ablation
-        - data/style/emotion3/rows.parquet
-        - data/style/emotion3/vectors.npz
+        - data/style/${item.corpus}/rows.parquet
+        - data/style/${item.corpus}/vectors.npz
       outs:
-        - data/style/emotion3/ablations/${key}
+        - data/style/${item.corpus}/ablations/${key}
 
   compare:
     wdir: ../..
-    cmd: python -m emodist.stages.style compare_ablations emotion3
+    cmd: python -m emodist.stages.style compare_ablations
     params:
       - stages/style/params.yaml:
           - evaluate
+          - gru.strength
           - ablations
     deps:
       - data/sources/stages/style/compare_ablations
       - data/style/emotion3/rows.parquet
+      - data/style/emotion3/gru
       - data/style/emotion3/ablations
+      - data/style/yelp/rows.parquet
+      - data/style/yelp/gru
+      - data/style/yelp/ablations
     outs:
       - metrics/style/ablations.csv:
           cache: false

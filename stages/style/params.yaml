@@ -18,7 +18,7 @@ default:  # StyleModel
   encoder: small
   writer: google-t5/t5-small
   proofreader: HuggingFaceTB/SmolLM2-135M
-  steps: 1500
+  steps: 400
   strength: 1.0
   random_state: 0
 
@@ -27,9 +27,9 @@ vectors:
   words: 8000  # the most frequent; any others start at random
 
 gru:  # StyleVAE
-  setting: default  # or thesis
+  setting: default  # or john, or thesis
   steps: {yelp: 3000, emotion3: 2000, emotion6: 1000}  # of at most 128 sentences
-  ablation_steps: 400
+  strength: {yelp: 1.2, emotion3: 1.2, emotion6: 1.2}  # chosen on the development rows
 
 settings:
   default:
@@ -39,41 +39,64 @@ settings:
     vocabulary: 4000
     keep_stop_words: true
     style_per_label: false
-    adversary: kernel
-    adversary_weight: 30
+    masked_share: 0.11
+    reconstruction_weight: 10
+    adversary: entropy
+    adversary_weight: 40
     erase: true
     kl_schedule: linear
-    kl_weight: 0.003
-    learning_rate: 0.003
+    kl_weight: 0.01
+    style_kl_factor: 10
+    optimiser: muon
+    learning_rate: 0.005
+  john:  # John et al.'s weights and optimiser
+    masked_share: 0
+    reconstruction_weight: 1
+    adversary: entropy
+    adversary_weight: 1
+    erase: false
+    dropout: 0.2
+    kl_weight: 0.03
+    style_kl_factor: 1
+    optimiser: adam
+    learning_rate: 0.001
   thesis:
     hidden: 100
     encoder_layers: 8
     decoder_layers: 6
     vocabulary: 60000
     keep_stop_words: false
-    style_per_label: false
+    masked_share: 0
+    reconstruction_weight: 1
     adversary: subtract
     adversary_weight: 1
     erase: false
-    kl_schedule: linear
     kl_weight: 0.03
+    style_kl_factor: 1
+    optimiser: adam
     learning_rate: 0.001
 
-ablations:  # on emotion3; each is a change from settings.default
-  default: {}
-  other_seed: {random_state: 1}
-  adversary_none: {adversary_weight: 0}
-  adversary_subtract: {adversary: subtract, adversary_weight: 1}
-  adversary_entropy: {adversary: entropy, adversary_weight: 1}
-  no_erasure: {erase: false}
-  style_per_label: {style_per_label: true}
-  kl_constant: {kl_schedule: constant}
-  kl_cyclic: {kl_schedule: cyclic}
-  kl_tenfold: {kl_weight: 0.03}
-  full_vocabulary: {vocabulary: 60000}
-  no_stop_words: {keep_stop_words: false}
-  thesis_depth: {hidden: 100, encoder_layers: 8, decoder_layers: 6}
-  thesis: {setting: thesis}
+ablations:
+  # Why the thesis failed. On emotion3, these run for as long as the default does in `gru`.
+  thesis: {corpus: emotion3, setting: thesis, changes: {steps: 2000}}
+  thesis_one_layer: {corpus: emotion3, setting: thesis, changes: {steps: 2000, encoder_layers: 1, decoder_layers: 1}}
+  thesis_depth: {corpus: emotion3, setting: default, changes: {steps: 2000, hidden: 100, encoder_layers: 8, decoder_layers: 6}}
+  thesis_on_yelp: {corpus: yelp, setting: thesis, changes: {steps: 2000}}
+  john_on_yelp: {corpus: yelp, setting: john, changes: {steps: 2000}}
+  # What each part of the default is worth, in a short run.
+  short: {corpus: emotion3, setting: default, changes: {steps: 400}}
+  other_seed: {corpus: emotion3, setting: default, changes: {steps: 400, random_state: 1}}
+  no_masking: {corpus: emotion3, setting: default, changes: {steps: 400, masked_share: 0}}
+  adam: {corpus: emotion3, setting: default, changes: {steps: 400, optimiser: adam}}
+  adversary_none: {corpus: emotion3, setting: default, changes: {steps: 400, adversary_weight: 0}}
+  adversary_subtract: {corpus: emotion3, setting: default, changes: {steps: 400, adversary: subtract, adversary_weight: 10}}
+  adversary_kernel: {corpus: emotion3, setting: default, changes: {steps: 400, adversary: kernel, adversary_weight: 100}}
+  no_erasure: {corpus: emotion3, setting: default, changes: {steps: 400, erase: false}}
+  style_per_label: {corpus: emotion3, setting: default, changes: {steps: 400, style_per_label: true}}
+  kl_constant: {corpus: emotion3, setting: default, changes: {steps: 400, kl_schedule: constant}}
+  kl_cyclic: {corpus: emotion3, setting: default, changes: {steps: 400, kl_schedule: cyclic}}
+  full_vocabulary: {corpus: emotion3, setting: default, changes: {steps: 400, vocabulary: 60000}}
+  no_stop_words: {corpus: emotion3, setting: default, changes: {steps: 400, keep_stop_words: false}}
 
 evaluate:
   judge: sentence-transformers/all-MiniLM-L6-v2  # with TF-IDF; no style model uses it

@@ -1,13 +1,13 @@
 """`emodist style fit`, `rewrite` and `encode`"""
 
 from argparse import Namespace
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from emodist.cli.common import announce_renamed_columns, get_layout, get_model_settings, say
+from emodist.cli.streaming import Job
 from emodist.corpus import unify
 from emodist.corpus.columns import find_text_column
 from emodist.corpus.layout import Layout
@@ -18,6 +18,8 @@ from emodist.corpus.scores import require_mix
 from emodist.corpus.tables import Table, describe_left_out, normalise_name
 from emodist.errors import InputError
 from emodist.loading import load
+from emodist.scoring.scorer import refuse_foreign
+from emodist.scoring.workers import LocalWorkers, ModelBundle
 from emodist.storage import require_model_folder
 from emodist.style.words import require_sentences
 
@@ -26,28 +28,42 @@ if TYPE_CHECKING:
 
 
 def run(options: Namespace) -> None:
-    if options.action == "fit":
-        return _fit(options)
+    {"fit": _fit, "rewrite": _rewrite, "encode": _encode}[options.action](options)
+
+
+def _rewrite(options: Namespace) -> None:
+    job = Job(options)
+    job.survey.finish(job.inputs)
+    require_sentences([job.survey.longest])
+    model, sample = _load_rewriter(options), job.survey.sample
+    if options.strength is not None:
+        model.set_params(strength=options.strength)
+    target = model.parse_target(options.to)
+    refuse_foreign(sample, model.find_readable(sample), len(sample) == job.count)
+
+    from emodist.scoring.rewriting import RewriteScorer
+
+    scorer = RewriteScorer(model, target)
+    bundle = ModelBundle.pack(options.model, get_model_settings(options))
+    job.write(scorer, LocalWorkers(scorer), bundle.fingerprint(target.tolist(), options.strength))
+    say(scorer.summarise())
+
+
+def _encode(options: Namespace) -> None:
     if options.output:
         require_writable(options.output, [options.file])
     table = read_table(options.file, get_layout(options))
     column, left_out = find_text_column(table), describe_left_out(table.left_out)
     require_sentences(texts := table.get_texts(column))
     say(*table.notes, f"{table.name}: {len(texts):,} rows, text from {column!r}.{left_out}")
-    model = _load_rewriter(options)
-    if options.action == "rewrite":
-        if options.strength is not None:
-            model.set_params(strength=options.strength)
-        rewrites = model.rewrite(texts, options.to)
-        say(f"{sum(map(str.__ne__, texts, rewrites)):,} of {len(texts):,} texts are changed.")
-        return _write_with_columns(table, {"rewrite": rewrites}, options)
-    parts = model.encode(texts)._asdict().items()
-    columns = {
+    added = {
         f"{name}_{number}": values.astype(float).round(6)
-        for name, vectors in parts
+        for name, vectors in _load_rewriter(options).encode(texts)._asdict().items()
         for number, values in enumerate(vectors.T, 1)
     }
-    _write_with_columns(table, columns, options)
+    new_names = announce_renamed_columns(table.cells.columns, added)
+    both = table.cells.rename(columns=new_names), pd.DataFrame(added, table.cells.index)
+    write_table(pd.concat(both, axis=1), options.output, options.raw)
 
 
 def _fit(options: Namespace) -> None:
@@ -110,9 +126,3 @@ def _load_rewriter(options: Namespace) -> "Rewriter":
     if not isinstance(model, Rewriter):
         raise InputError(f"{options.model} is not a style model. `emodist style fit` makes one.")
     return model
-
-
-def _write_with_columns(table: Table, added: Mapping[str, Any], options: Namespace) -> None:
-    new_names = announce_renamed_columns(table.cells.columns, added)
-    both = table.cells.rename(columns=new_names), pd.DataFrame(added, table.cells.index)
-    write_table(pd.concat(both, axis=1), options.output, options.raw)

@@ -30,7 +30,8 @@ MEASURES = {
     "perplexity_ratio": "Perplexity over the sources'",
     "rare_words_kept": "Rare words kept",
     "unchanged": "Left unchanged",
-    "only_added_to": "Only added to",
+    "only_added_to": "Only a clause added, at either end",
+    "only_inserted": "Only words or a clause added",
 }
 _EXAMPLES = 30
 _PAGE = Path(__file__).with_name("style.html")

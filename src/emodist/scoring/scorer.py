@@ -14,6 +14,8 @@ from emodist.transfer.backbone import require_short
 from emodist.transfer.predictor import Predictor
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from emodist.estimator import Estimator
 
 type Model = Predictor | Estimator
@@ -31,6 +33,8 @@ def open_model(folder: Path | None, settings: dict[str, Any]) -> Model:
 
 
 class Scorer:
+    activity = "Scoring"
+
     def __init__(self, model: Model) -> None:
         self.model, self.labels, self._dtype = model, model.labels_, model.make_records(0).dtype
         self.is_static = isinstance(model, Predictor) and model.backbone_.is_static
@@ -53,6 +57,14 @@ class Scorer:
         self._recent = hashes[-_CACHED_TEXTS:], records[-_CACHED_TEXTS:]
         return wanted.view(self._dtype)
 
+    def tabulate(self, records: np.ndarray, index: "pd.Index | None") -> "pd.DataFrame":
+        return self.model.tabulate(records, index)
+
+    def make_example(self) -> "pd.DataFrame":
+        example = self.model.make_records(1)
+        example["scored"], example["language"] = True, "en"
+        return self.model.tabulate(example)
+
     def _score(self, texts: list[str]) -> np.ndarray:
         if not isinstance(model := self.model, Predictor):
             return model.predict_records(texts)
@@ -70,8 +82,12 @@ class Scorer:
                 tokenize(texts)
 
     def require_readable(self, sample: list[str], is_whole: bool) -> None:
-        """Refuse an input of which most is in a language that the model does not read."""
         if isinstance(self.model, Predictor):
-            foreign = ForeignTextCounter()
-            foreign.count(sample, self.model.backbone_.is_readable(sample))
-            foreign.refuse_if_most("texts" if is_whole else "sampled texts")
+            refuse_foreign(sample, self.model.backbone_.is_readable(sample), is_whole)
+
+
+def refuse_foreign(sample: list[str], readable: np.ndarray, is_whole: bool) -> None:
+    """An input of which most is in a language that the model does not read."""
+    foreign = ForeignTextCounter()
+    foreign.count(sample, readable)
+    foreign.refuse_if_most("texts" if is_whole else "sampled texts")

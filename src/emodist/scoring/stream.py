@@ -12,8 +12,7 @@ from tqdm import tqdm
 
 from emodist.corpus.output import Outline, rename_clashing_columns, write_outlined
 from emodist.scoring.inputs import Input
-from emodist.scoring.scorer import Scorer
-from emodist.scoring.workers import Promise, Workers
+from emodist.scoring.workers import Promise, RowScorer, Workers
 from emodist.text.language import ForeignTextCounter
 
 
@@ -29,11 +28,10 @@ class _Part(NamedTuple):
     texts: list[str]
 
 
-def score_inputs(outputs: list[Output], scorer: Scorer, workers: Workers) -> None:
-    foreign, example = ForeignTextCounter(), scorer.model.make_records(1)
-    example["scored"], example["language"] = True, "en"  # or the columns would have no type
+def score_inputs(outputs: list[Output], scorer: RowScorer, workers: Workers) -> None:
+    foreign = ForeignTextCounter()
     for output in outputs:
-        output.outline.add_columns(scorer.model.tabulate(example))
+        output.outline.add_columns(scorer.make_example())
 
     def finish(part: _Part, promise: Promise) -> pd.DataFrame:
         records = promise()
@@ -42,14 +40,14 @@ def score_inputs(outputs: list[Output], scorer: Scorer, workers: Workers) -> Non
         return _add_scores(part.cells, records, scorer)
 
     count = sum(source.count for output in outputs for source, _ in output.inputs)
-    with tqdm(desc="Scoring", total=count, unit="row", delay=2, mininterval=1) as bar:
+    with tqdm(desc=scorer.activity, total=count, unit="row", delay=2, mininterval=1) as bar:
         submitted = _submit_ahead(_read_parts(outputs, scorer), workers)
         for (target, outline, _), parts in groupby(submitted, lambda x: x[0].output):
             write_outlined((finish(*x) for x in parts), outline, target)
     foreign.warn()
 
 
-def _read_parts(outputs: list[Output], scorer: Scorer) -> Iterator[_Part]:
+def _read_parts(outputs: list[Output], scorer: RowScorer) -> Iterator[_Part]:
     for output in outputs:
         order = output.inputs[0].source.columns
         for source, column in output.inputs:
@@ -67,8 +65,8 @@ def _submit_ahead(parts: Iterable[_Part], workers: Workers) -> Iterator[tuple[_P
     yield from waiting
 
 
-def _add_scores(cells: pd.DataFrame, records: np.ndarray, scorer: Scorer) -> pd.DataFrame:
-    added = scorer.model.tabulate(records, cells.index)
+def _add_scores(cells: pd.DataFrame, records: np.ndarray, scorer: RowScorer) -> pd.DataFrame:
+    added = scorer.tabulate(records, cells.index)
     return pd.concat(
         [cells.rename(columns=rename_clashing_columns(cells.columns, added.columns)), added], axis=1
     )

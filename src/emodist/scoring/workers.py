@@ -18,6 +18,7 @@ from threading import Lock, Thread
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from emodist.errors import InputError
@@ -50,13 +51,27 @@ class ModelBundle(NamedTuple):
         }
         return cls(files, tuple((settings | locations).items()))
 
-    def fingerprint(self) -> bytes:
-        """It changes with anything that could change the scores."""
+    def fingerprint(self, *request: object) -> bytes:
+        """It changes with anything that could change the scores, such as a rewrite's target."""
         contents = [data for _, data in self.files] or map(
             Path.read_bytes, sorted(FOLDER.iterdir())
         )
-        about = repr([version("emodist"), self.settings]).encode()
+        about = repr([version("emodist"), self.settings, *request]).encode()
         return sha256(b"".join([about, *contents])).digest()
+
+
+class RowScorer(Protocol):
+    """From a part's texts to their records, which have a field `scored`, and on to columns."""
+
+    activity: str  # for the progress bar
+    rows_at_once: int
+
+    def __call__(self, texts: list[str]) -> np.ndarray: ...
+
+    def tabulate(self, records: np.ndarray, index: pd.Index | None) -> pd.DataFrame: ...
+
+    def make_example(self) -> pd.DataFrame:
+        """One row, in which each column has its type."""
 
 
 class Workers(Protocol):
@@ -67,7 +82,7 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: RowScorer) -> None:
         self._scorer = scorer
 
     def submit(self, texts: list[str]) -> Promise:

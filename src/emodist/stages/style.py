@@ -12,7 +12,7 @@ from emodist.corpus.unify import read_unified
 from emodist.errors import InputError
 from emodist.hardware import mixed_precision, pick_device
 from emodist.report.style import StyleResults, render_style_report
-from emodist.settings import Expect, PositiveCount, Seed
+from emodist.settings import Expect, PositiveCount, Seed, Weight
 from emodist.stages.artifacts import Artifacts
 from emodist.stages.params import Address, Section, Text, run_stage
 from emodist.style.corpora import read_emotion_sources, read_yelp, split_rows
@@ -53,7 +53,13 @@ class Vectors(Section):
 class GRU(Section):
     setting: Text
     steps: dict[Text, PositiveCount]
-    ablation_steps: PositiveCount
+    strength: dict[Text, Weight]
+
+
+class Ablation(Section):
+    corpus: Text
+    setting: Text
+    changes: ModelSettings
 
 
 class Evaluate(Section):
@@ -70,7 +76,7 @@ class StyleParams(Section):
     vectors: Vectors
     gru: GRU
     settings: dict[Text, ModelSettings]
-    ablations: dict[Text, ModelSettings]
+    ablations: dict[Text, Ablation]
     evaluate: Evaluate
 
 
@@ -103,11 +109,11 @@ def train_gru(params: StyleParams, corpus: str) -> None:
     _train(StyleVAE(_open(corpus).load_vectors()), settings, corpus, "gru")
 
 
-def train_ablation(params: StyleParams, corpus: str, name: str) -> None:
-    """The GRU with one change, in the steps that every ablation gets."""
-    changes: dict[str, Any] = params.ablations[name] | {"steps": params.gru.ablation_steps}
-    settings = params.settings[changes.pop("setting", "default")] | changes
-    _train(StyleVAE(_open(corpus).load_vectors()), settings, corpus, f"ablations/{name}")
+def train_ablation(params: StyleParams, name: str) -> None:
+    ablation = params.ablations[name]
+    model = StyleVAE(_open(ablation.corpus).load_vectors())
+    settings = params.settings[ablation.setting] | ablation.changes
+    _train(model, settings, ablation.corpus, f"ablations/{name}")
 
 
 def evaluate_default(params: StyleParams, corpus: str) -> None:
@@ -115,16 +121,21 @@ def evaluate_default(params: StyleParams, corpus: str) -> None:
 
 
 def evaluate_gru(params: StyleParams, corpus: str) -> None:
-    _evaluate(params, corpus, StyleVAE.load_saved(_open(corpus).folder / "gru"), "_gru")
+    _evaluate(params, corpus, _load_gru(params, corpus, "gru"), "_gru")
 
 
-def compare_ablations(params: StyleParams, corpus: str) -> None:
-    evaluator, rows = _make_evaluator(params, corpus), []
-    for name in params.ablations:
-        model = StyleVAE.load_saved(_open(corpus).folder / "ablations" / name)
-        last_losses = model.history_.tail(50).mean().astype(float).round(3)
-        rows.append({"name": name, **evaluator.evaluate(model).metrics, **last_losses})
-        print(f"Evaluated {name}", flush=True)
+def compare_ablations(params: StyleParams) -> None:
+    """Each corpus's ablations, after the `default` that they depart from."""
+    rows = []
+    for corpus in dict.fromkeys(x.corpus for x in params.ablations.values()):
+        evaluator = _make_evaluator(params, corpus)
+        folders = {x: f"ablations/{x}" for x, y in params.ablations.items() if y.corpus == corpus}
+        for name, folder in ({"default": "gru"} | folders).items():
+            model = _load_gru(params, corpus, folder)
+            about = {"name": name, "corpus": corpus, "steps": len(model.history_)}
+            last_losses = model.history_.tail(50).mean().astype(float).round(3)
+            rows.append({**about, **evaluator.evaluate(model).metrics, **last_losses})
+            print(f"Evaluated {name} on {corpus}", flush=True)
     _STUDY.save_metrics_table("ablations", pd.DataFrame(rows))
 
 
@@ -151,6 +162,11 @@ def _open(corpus: str) -> Artifacts:
     return Artifacts(f"style/{corpus}")
 
 
+def _load_gru(params: StyleParams, corpus: str, name: str) -> StyleVAE:
+    model = StyleVAE.load_saved(_open(corpus).folder / name)
+    return model.set_params(strength=params.gru.strength[corpus])
+
+
 def _load_training_rows(corpus: str) -> pd.DataFrame:
     return _open(corpus).load_table("rows").query("split in ['train', 'unlabelled']")
 
@@ -162,8 +178,8 @@ def _train(model: Rewriter, settings: Mapping[str, Any], corpus: str, name: str)
     data, rows = _open(corpus), _load_training_rows(corpus)
     model.set_params(**settings, checkpoint=data.folder / f"{name}.checkpoint")
     model.fit(rows["text"], rows["label"])
-    with data.write(name) as partial:
-        model.save(partial)
+    with data.write(name) as draft:
+        model.save(draft)
 
 
 def _evaluate(params: StyleParams, corpus: str, model: Rewriter, suffix: str) -> None:

@@ -70,7 +70,7 @@ class StyleEvaluator:
         )
         metrics["reconstruction_overlap"] = measure_word_overlap(test, model.reconstruct(test))
         if hasattr(model, "make_frames"):  # its decoder reads those, not the content vector
-            frames = [["_".join(x.kept) for x in model.make_frames(y)] for y in (train, test)]
+            frames = [["_".join(x) for x in model.make_frames(y)] for y in (train, test)]
             classifier = TextClassifier(frames[0], train_labels, None)
             metrics["frame_probe"] = self._measure_accuracy(classifier, frames[1])
         rewrites = self._rewrite_test_rows(model)

@@ -46,10 +46,23 @@ def measure_edits(sources: list[str], rewrites: list[str], known: set[str]) -> d
     spelled = [(find_bare_words(old), find_bare_words(new)) for old, new in pairs]
     return {
         "unchanged": np.mean([old == new for old, new in spelled]),
-        "only_added_to": np.mean([old != new and old == new[: len(old)] for old, new in spelled]),
+        "only_added_to": np.mean([_has_only_a_clause_more(old, new) for old, new in spelled]),
+        "only_inserted": np.mean([old != new and _is_within(old, new) for old, new in spelled]),
         "rare_words_kept": np.mean(kept or [True]),
         "unknown_tokens": sum(len(_UNKNOWN.findall(text)) for text in rewrites),
     }
+
+
+def _has_only_a_clause_more(old: list[str], new: list[str]) -> bool:
+    """At its end, or at its start. There, a single word is no clause."""
+    added = len(new) - len(old)
+    return (added > 0 and new[: len(old)] == old) or (added > 1 and new[added:] == old)
+
+
+def _is_within(old: list[str], new: list[str]) -> bool:
+    """Whether `new` has all of `old`, in order. An article may have changed for a new word."""
+    left = iter(x if x != "an" else "a" for x in new)
+    return all((x if x != "an" else "a") in left for x in old)
 
 
 def _make_logistic(inverse_penalty: float = 1) -> LogisticRegression:

@@ -1,8 +1,6 @@
 """What both style models do: `fit`, `encode`, `rewrite` and `save`."""
 
-import math
 import os
-import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from itertools import compress
@@ -17,20 +15,19 @@ from tqdm import tqdm
 
 from emodist.batches import batch_in_order
 from emodist.corpus.arguments import Scores, Texts, as_texts, find_written
-from emodist.corpus.emotions import canonical_emotion
 from emodist.corpus.scores import MAX_LABELS
-from emodist.corpus.tables import as_string, normalise_name
+from emodist.corpus.tables import as_string
 from emodist.errors import InputError
 from emodist.estimator import Estimator, accept_x_and_y
 from emodist.hardware import pick_device, reporting_gpu_memory
 from emodist.settings import check_settings
 from emodist.storage import Arrays, Metadata, Storable
+from emodist.style.target import Target, measure_mix_overlap, parse_target
 from emodist.style.training import Checkpoint
 from emodist.style.words import require_sentences
 
 MIN_LABELLED = 10
 _TEXTS_AT_ONCE, _REWRITTEN_AT_ONCE = 1 << 12, 1 << 9
-Target = str | Mapping[str, float]
 
 
 class Encoding(NamedTuple):
@@ -44,6 +41,7 @@ class Rewriter(Estimator, Storable):
     `predict` gives the mix that a text's style vector stands for.
     """
 
+    keeps_facts = False
     checkpoint: str | os.PathLike[str] | None
     device: str
     random_state: int | None
@@ -137,9 +135,56 @@ class Rewriter(Estimator, Storable):
         >>> bool(rewrite), blank
         (True, '')
         """
+        target = self.parse_target(to)
+        return self._decode_texts(*self._check_texts(texts), target)
+
+    def rewrite_frame(self, texts: Iterable[str], to: Target) -> pd.DataFrame:
+        """Rewrite the texts, with the columns that `emodist style rewrite` adds to a file.
+
+        Parameters
+        ----------
+        texts : list or Series of str, of length n_texts
+        to : str or dict
+            As for `rewrite`.
+
+        Returns
+        -------
+        DataFrame
+            `rewrite`, whether it is `changed`, and the target's share of the text's mix before and
+            after: `target_before` and `target_after`. It has the index of `texts`.
+
+        Examples
+        --------
+        >>> from emodist import StyleVAE
+        >>> texts, labels = ["I am so glad", "I am so sad"] * 5, ["joy", "sadness"] * 5
+        >>> model = StyleVAE(steps=5).fit(texts, labels)  # too small to be of use
+        >>> list(model.rewrite_frame(["We lost the cup"], "joy"))
+        ['rewrite', 'changed', 'target_before', 'target_after']
+        """
+        target = self.parse_target(to)
+        index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
+        return tabulate_rewrites(self.rewrite_rows(*self._check_texts(texts), target), index)
+
+    def parse_target(self, to: Target) -> np.ndarray:
+        """A share for each of `labels_`, if the model is ready to rewrite."""
         self._require_fitted()
         check_settings(self)
-        return self._decode_texts(texts, parse_target(to, self.labels_))
+        return parse_target(to, self.labels_)
+
+    @reporting_gpu_memory()
+    def rewrite_rows(self, texts: list[str], wanted: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """A record for each text. Those that are not `wanted` stay as they are."""
+        rewrites = self._decode_texts(texts, wanted, target)
+        records = make_rewrite_records(rewrites)
+        records["changed"], records["scored"] = [*map(str.__ne__, texts, rewrites)], wanted
+        for name, versions in ("target_before", texts), ("target_after", rewrites):
+            mixes = self._predict_mixes(list(compress(versions, wanted)))
+            records[name][wanted] = measure_mix_overlap(mixes, target)
+        return records
+
+    def find_readable(self, texts: list[str]) -> np.ndarray:
+        """Which texts are not blank, nor in a language that the model does not read."""
+        return find_written(texts)
 
     def reconstruct(self, texts: Iterable[str]) -> list[str]:
         """Decode each text in its own style, which shows how much of it a rewrite can keep.
@@ -160,11 +205,12 @@ class Rewriter(Estimator, Storable):
         >>> len(model.reconstruct(["We lost the cup", "We won it"]))
         2
         """
-        return self._decode_texts(texts, None)
+        return self._decode_texts(*self._check_texts(texts), None)
 
     @reporting_gpu_memory()
-    def _decode_texts(self, texts: Iterable[str], target: np.ndarray | None) -> list[str]:
-        texts, wanted = self._check_texts(texts)
+    def _decode_texts(
+        self, texts: list[str], wanted: np.ndarray, target: np.ndarray | None
+    ) -> list[str]:
         decoded: dict[str, str] = {}
         distinct = dict.fromkeys(compress(texts, wanted))
         bar = tqdm(distinct, "Rewriting", unit="text", delay=3, leave=False, disable=None)
@@ -179,7 +225,7 @@ class Rewriter(Estimator, Storable):
         return texts, self._check_readable(texts)
 
     def _check_readable(self, texts: list[str]) -> np.ndarray:
-        return find_written(texts)
+        return self.find_readable(texts)
 
     def _find_mixes(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(scores.any(axis=1))
@@ -257,10 +303,27 @@ class Rewriter(Estimator, Storable):
     def _encode(self, texts: list[str]) -> Encoding: ...
 
     @abstractmethod
+    def _predict_mixes(self, texts: list[str]) -> np.ndarray:
+        """Of texts that have been checked."""
+
+    @abstractmethod
     def _rewrite(self, texts: list[str], target: np.ndarray) -> list[str]: ...
 
     @abstractmethod
     def _reconstruct(self, texts: list[str]) -> list[str]: ...
+
+
+def make_rewrite_records(rewrites: list[str]) -> np.ndarray:
+    fields = [("rewrite", f"U{max([1, *map(len, rewrites)])}"), ("changed", "?"), ("scored", "?")]
+    fields += [("target_before", "f8"), ("target_after", "f8")]
+    return np.array([(text, False, False, np.nan, np.nan) for text in rewrites], fields)
+
+
+def tabulate_rewrites(records: np.ndarray, index: pd.Index | None) -> pd.DataFrame:
+    # As objects: pandas' own strings refuse half an emoji.
+    table = pd.Series(records["rewrite"].tolist(), index, object).to_frame("rewrite")
+    shares = {name: records[name].round(4) for name in ("target_before", "target_after")}
+    return table.assign(changed=records["changed"], **shares)
 
 
 def _one_hot_encode(scores: Any) -> Any:
@@ -271,45 +334,3 @@ def _one_hot_encode(scores: Any) -> Any:
         if all(map(pd.api.types.is_scalar, scores := list(scores))):
             return pd.get_dummies(pd.Series([as_string(name).strip() or None for name in scores]))
     return scores
-
-
-def parse_target(to: Target, labels: list[str]) -> np.ndarray:
-    """A share for each of `labels`. The shares given may be on any scale."""
-    pairs: list[tuple[Any, Any]]
-    if isinstance(to, str):
-        # A comma between two digits is a decimal one, unless a label's name follows it.
-        parts = [to] if to in labels else re.split(r";|(?<!\d),|,(?!\d+\s*(?:[,;%]|$))", to)
-        pairs = [(*part.split("=", 1), None)[:2] for part in parts if part.strip()]
-    elif hasattr(to, "items"):
-        pairs = list(to.items())
-    else:
-        raise InputError(f"The target must be a label or a mapping of labels to shares: {to!r}.")
-    if len({share is None for _, share in pairs}) > 1:
-        raise InputError(f"Give a share for every label of the target {to!r}, or for none.")
-    shares: dict[int, float] = {}
-    for name, share in pairs:
-        if (place := _find_label(str(name), labels)) in shares:
-            raise InputError(f"The target names {labels[place]} twice.")
-        shares[place] = 1.0 if share is None else _parse_share(name, share)
-    if not 0 < (total := sum(shares.values())) < math.inf:
-        raise InputError(f"The target needs a share above 0 for one of {', '.join(labels)}.")
-    return np.array([shares.get(place, 0) / total for place in range(len(labels))])
-
-
-def _find_label(name: str, labels: list[str]) -> int:
-    for normalise in str, normalise_name, canonical_emotion:
-        matches = [
-            place for place, label in enumerate(labels) if normalise(label) == normalise(name)
-        ]
-        if len(matches) == 1:
-            return matches[0]
-    raise InputError(f"The model has no label {name.strip()!r}. It has {', '.join(labels)}.")
-
-
-def _parse_share(name: object, share: object) -> float:
-    try:
-        if (value := float(str(share).strip(" %").replace(",", "."))) >= 0:
-            return value
-    except ValueError:
-        pass
-    raise InputError(f"The share of {name} must be a number from 0 up, not {share!r}.")

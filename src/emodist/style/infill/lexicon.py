@@ -1,17 +1,27 @@
-"""The words that may be taken out or put in, and what each does to a sentence's style."""
+"""What each word does to a sentence's style, and what is left without those that do most."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Self
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 
-from emodist.style.infill.settings import LEXICON_PENALTY, MIN_WORD_COUNT, TRUSTED_EFFECT
-from emodist.style.words import find_words, fold_case, is_plain, is_stop_word
+from emodist.style.words import (
+    find_word_spans,
+    find_words,
+    fold_case,
+    is_plain,
+    is_stop_word,
+    mark_names,
+)
 
-_MAX_WORDS = 10_000  # of a corpus's own
+_MAX_WORDS, _MIN_COUNT = 10_000, 3  # of a corpus's own words
+_PENALTY = 10  # of the ridge: after about so many uses, they outweigh the word read alone
+_TRUSTED_EFFECT = 0.6  # below this, the effect of a word that is neutral alone is shrunk
+_EMOTIONAL_EFFECT, _MAX_REMOVED = 0.09, 4  # a frame lacks so many words with a larger effect
 
 
 class Lexicon:
@@ -37,7 +47,7 @@ class Lexicon:
             x for text in texts for x in find_words(text) if x.islower() and is_plain(x)
         )
         frequent = [
-            fold_case(x) for x, count in counts.most_common(_MAX_WORDS) if count >= MIN_WORD_COUNT
+            fold_case(x) for x, count in counts.most_common(_MAX_WORDS) if count >= _MIN_COUNT
         ]
         words = sorted({*frequent, *common, "i"})
         styles = styles - styles.mean(0)
@@ -55,10 +65,26 @@ class Lexicon:
             analyzer=lambda x: find_words(fold_case(x)), vocabulary=words, binary=True
         )
         present = bag.transform(texts).astype(float)
-        effects = (
-            start + Ridge(LEXICON_PENALTY).fit(present, styles / unit - present @ start).coef_.T
-        )
+        effects = start + Ridge(_PENALTY).fit(present, styles / unit - present @ start).coef_.T
         # A weak effect of a word that is neutral alone is mostly that of its usual company.
-        relative_size = np.linalg.norm(effects, axis=1, keepdims=True) ** 2 / TRUSTED_EFFECT**2
+        relative_size = np.linalg.norm(effects, axis=1, keepdims=True) ** 2 / _TRUSTED_EFFECT**2
         shrinkage = np.where(stops, 1, np.maximum(np.cbrt(emotional), relative_size).clip(max=1))
         return cls(words, (effects * shrinkage).astype(np.float32))
+
+    def make_frame(self, text: str) -> list[str]:
+        """The text before, between and after its emotional words. An article goes with its word."""
+        spans, typed = find_word_spans(text), find_words(text)
+        words = [*map(fold_case, typed)]
+        rows = np.array([self.rows.get(word, -1) for word in words])
+        known = (rows >= 0) & ~np.array(mark_names(typed))
+        sizes = np.linalg.norm(self.effects[rows], axis=1) * known
+        marks = np.zeros(len(words), bool)
+        marks[np.argsort(-sizes, kind="stable")[:_MAX_REMOVED]] = True
+        marks &= sizes > _EMOTIONAL_EFFECT
+        marks |= np.append(marks[1:], False) & known & np.isin(words, ["a", "an"])
+        cuts = [0]
+        for marked, run in groupby(zip(marks, spans, strict=True), lambda x: x[0]):
+            if marked:
+                span = [x for _, x in run]
+                cuts += [span[0][0], span[-1][1]]
+        return [text[a:b] for a, b in zip(cuts[::2], [*cuts[1::2], None], strict=True)]

@@ -1,7 +1,7 @@
 """`StyleModel`: the default for rewriting."""
 
 from functools import lru_cache
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, Self
 
 import numpy as np
@@ -24,26 +24,25 @@ from emodist.settings import (
 )
 from emodist.storage import Arrays, Metadata
 from emodist.style.erasure import ContentEraser
-from emodist.style.infill import phrasebook
-from emodist.style.infill.frames import Frame, Masker
+from emodist.style.infill.blanks import find_opinions
 from emodist.style.infill.lexicon import Lexicon
-from emodist.style.infill.search import Search
-from emodist.style.infill.settings import EMOTIONAL_EFFECT
+from emodist.style.infill.opinions import WORDS
+from emodist.style.infill.search import Search, refill_opinions
 from emodist.style.infill.writer import Writer
 from emodist.style.pretrained import DEFAULT_PROOFREADER, DEFAULT_WRITER, LanguageModel
 from emodist.style.rewriter import Encoding, Rewriter
 from emodist.style.training import Checkpoint, LossTerms, train
+from emodist.style.words import is_plain
 from emodist.text.record import Record
 from emodist.transfer.model import EmotionModel
 
-_MIN_ROWS = 1200  # the phrasebook makes up any fewer
-_MAX_ROWS, _MAX_ERASED = 60_000, 20_000  # samples of so many stand for any more
-_EPOCHS, _MAX_STEPS = 3, 1500
+_MAX_LABELLED, _MAX_UNLABELLED = 20_000, 10_000  # samples of so many stand for any more
+_EPOCHS, _MAX_STEPS = 3, 400
 _load_language_model = lru_cache(maxsize=1)(LanguageModel)
 
 
 class StyleModel(Rewriter):
-    """Style transfer by masking and infilling: only a sentence's emotional words are rewritten.
+    """Style transfer by masking and infilling: only a sentence's opinion words are rewritten.
 
     An `EmotionModel`, the *reader*, gives a text's style. A T5 with a LoRA update, the *writer*,
     fills in the masked words, and a language model, the *proofreader*, reranks its candidates.
@@ -58,7 +57,7 @@ class StyleModel(Rewriter):
     proofreader : str, path or None, default="HuggingFaceTB/SmolLM2-135M"
         Any causal language model. None is faster, and less fluent.
     steps : int, optional
-        Of the writer's training. By default 3 epochs, up to 1,500 steps.
+        Of the writer's training. By default 3 epochs, up to 400 steps.
     batch_size : int, default=32
     learning_rate : float, default=0.003
         Of Adam. It falls to 0 over the second half.
@@ -92,6 +91,7 @@ class StyleModel(Rewriter):
     """
 
     method = "style"
+    keeps_facts = True
     movable = "encoder", "writer", "proofreader"
     proofreader_: Record | None
 
@@ -132,20 +132,14 @@ class StyleModel(Rewriter):
         proofreader = self._load_proofreader()
         self.proofreader_ = proofreader.record if proofreader else None
         rng = np.random.default_rng(seed)
-        rows = rng.permutation(len(texts))[:_MAX_ROWS]
+        rows = rng.permutation(len(texts))[:_MAX_LABELLED]
         texts, mixes = [texts[row] for row in rows], mixes.iloc[rows]
-        room = min(_MAX_ROWS - len(texts), max(len(texts), _MAX_ROWS // 6))
-        everything = texts + [unlabelled[row] for row in rng.permutation(len(unlabelled))[:room]]
-        everything += phrasebook.make_sentences(_MIN_ROWS - len(everything), rng)
-
-        everything, read_mixes = self._fit_reader(everything, mixes, seed)
-        common = self.writer_.list_common_words() + phrasebook.WORDS
+        others = [unlabelled[row] for row in rng.permutation(len(unlabelled))[:_MAX_UNLABELLED]]
+        everything, read_mixes = self._fit_reader(texts + others, mixes, seed)
+        common = [*self.writer_.list_common_words(), *filter(is_plain, WORDS)]
         self.lexicon_ = Lexicon.fit(everything, _centre_log(read_mixes), common, self._encode_style)
         self._fit_writer(everything, read_mixes, seed, checkpoint)
-        erased = texts[:_MAX_ERASED]
-        self.eraser_ = ContentEraser.fit(
-            self._pool_frames(erased), mixes.to_numpy()[: len(erased)], seed
-        )
+        self.eraser_ = ContentEraser.fit(self._pool_frames(texts), mixes.to_numpy(), seed)
 
     def _fit_reader(
         self, texts: list[str], mixes: pd.DataFrame, seed: int
@@ -164,18 +158,21 @@ class StyleModel(Rewriter):
     def _fit_writer(
         self, texts: list[str], mixes: np.ndarray, seed: int, checkpoint: Checkpoint | None
     ) -> None:
-        self.writer_.restrict(self.lexicon_)
+        found = [*map(find_opinions, texts)]
+        blanks, mixes = [*chain(*found)], np.repeat(mixes, [*map(len, found)], axis=0)
+        if not blanks:  # it then writes as it was pretrained to
+            self.history_ = pd.DataFrame({"loss": []})
+            return
         # A batch is of like lengths. Each label gets its turn, mostly by its clear cases.
-        order = np.argsort([*map(len, texts)], kind="stable")
+        order = np.argsort([len(blank.text) for blank in blanks], kind="stable")
         odds = np.cumsum((mixes**2 / (mixes**2).sum(0)).sum(1)[order])
 
         def compute_losses(step: int, rng: np.random.Generator) -> LossTerms:
             quantiles = (rng.integers(10) + rng.random(self.batch_size)) / 10
-            rows = order[np.searchsorted(odds, quantiles * odds[-1])]
-            frames = [Masker(texts[row], self.lexicon_).draw_training_frame(rng) for row in rows]
-            return {"loss": self.writer_.loss(frames, mixes[rows])}
+            drawn = order[np.searchsorted(odds, quantiles * odds[-1])]
+            return {"loss": self.writer_.loss([blanks[x] for x in drawn], mixes[drawn])}
 
-        wanted = _EPOCHS * len(texts) // self.batch_size
+        wanted = _EPOCHS * len(blanks) // self.batch_size
         self.history_ = train(
             compute_losses,
             list(self.writer_.learned.parameters()),
@@ -185,19 +182,18 @@ class StyleModel(Rewriter):
             checkpoint=checkpoint,
         )
 
-    def make_frames(self, texts: list[str]) -> list[Frame]:
+    def make_frames(self, texts: list[str]) -> list[list[str]]:
         """The texts without the words that lean to a label. Content vectors are made of these."""
-        sentences = (Masker(text, self.lexicon_) for text in texts)
-        return [
-            x.make_frame(x.mark_strongest(np.linalg.norm(x.effects, axis=1), EMOTIONAL_EFFECT / 2))
-            for x in sentences
-        ]
+        return [*map(self.lexicon_.make_frame, texts)]
 
     def _pool_frames(self, texts: list[str]) -> np.ndarray:
-        return self.writer_.pool_frames(self.make_frames(texts))
+        return self.writer_.pool([" ".join(frame) for frame in self.make_frames(texts)])
 
     def _check_readable(self, texts: list[str]) -> np.ndarray:
         return self.reader_.backbone_.check_readable(texts)
+
+    def find_readable(self, texts: list[str]) -> np.ndarray:
+        return self.reader_.backbone_.is_readable(texts)
 
     def _predict_mixes(self, texts: list[str]) -> np.ndarray:
         return self.reader_.predict_rows(texts, np.ones(len(texts), bool))["mix"]
@@ -216,13 +212,12 @@ class StyleModel(Rewriter):
 
     def _rewrite(self, texts: list[str], target: np.ndarray) -> list[str]:
         search = Search(
-            self.lexicon_,
-            self.writer_,
-            self._predict_mixes,
-            self._load_proofreader(),
-            self.strength,
+            self.writer_, self._predict_mixes, self._load_proofreader(), target, self.strength
         )
-        return search.rewrite(texts, target)
+        return search.rewrite(texts)
+
+    def _reconstruct(self, texts: list[str]) -> list[str]:
+        return refill_opinions(self.writer_, texts, self._predict_mixes(texts))
 
     def _load_proofreader(self) -> LanguageModel | None:
         record = self._get_proofreader_record()
@@ -234,14 +229,6 @@ class StyleModel(Rewriter):
             return None
         name, known = resolve_location(self.proofreader), getattr(self, "proofreader_", None)
         return known if known and known.name == name else Record(name)
-
-    def _reconstruct(self, texts: list[str]) -> list[str]:
-        frames = self.make_frames(texts)
-        written = self.writer_.fill(frames, self._predict_mixes(texts), draws=[0], push=0)
-        return [
-            frame.fill(fills if np.isfinite(likelihood) else [""] * len(frame.removed))
-            for frame, [(fills, likelihood)] in zip(frames, written, strict=True)
-        ]
 
     def _load_writer(self, record: Record, labels: int) -> Writer:
         return Writer(record, labels, pick_device(self.device))
@@ -275,7 +262,6 @@ class StyleModel(Rewriter):
         self.writer_ = self._restore_writer(metadata["writer"], moved.get("writer"))
         weights = {name: torch.tensor(x) for name, x in arrays["writer"].items()}
         self.writer_.learned.load_state_dict(weights)
-        self.writer_.restrict(self.lexicon_)
         return self
 
     def _restore_writer(self, saved: Metadata, new_place: str | None) -> Writer:
