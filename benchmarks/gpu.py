@@ -35,7 +35,7 @@ from emodist.meta.tasks import find_neighbours, make_tasks
 from emodist.meta.tensor import count_cooccurrences
 from emodist.style.training import train
 from emodist.style.vae.data import BatchSampler, Vocabulary
-from emodist.style.vae.losses import VAELoss
+from emodist.style.vae.losses import LossWeights, VAELoss
 from emodist.style.vae.network import Architecture, VAENetwork
 from emodist.text.record import EncoderConfig, Record
 from emodist.text.tokens import tokenize
@@ -149,9 +149,9 @@ def check_vae(size: Size) -> Rows:
 
     def run() -> np.ndarray:
         torch.manual_seed(0)
-        network = VAENetwork(Architecture(len(vocabulary.words), 6, 256, 1, 1, False))
+        network = VAENetwork(Architecture(len(vocabulary.words), 6, 256, 1, 1, False, True))
         network.decoder.register_forward_hook(lambda _, __, out: precisions.add(out[0].dtype))
-        losses = VAELoss(network, sampler.bag_size, "kernel", 30).to(device)
+        losses = VAELoss(network, sampler, "entropy", LossWeights(10, 40, 10)).to(device)
         history = train(
             lambda _, rng: losses(sampler.draw(128, rng, device), 0.003, 0.1),
             list(losses.parameters()),
@@ -159,6 +159,7 @@ def check_vae(size: Size) -> Rows:
             learning_rate=0.003,
             seed=0,
             checkpoint=None,
+            by_muon=network.list_inner_matrices(),
         )
         return history["loss"].to_numpy()
 

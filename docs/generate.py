@@ -21,6 +21,16 @@ def _style_measures(model: str) -> TextTable:
     return tabulate_measures({f"`{name}`": json.loads(x.read_text()) for name, x in files.items()})
 
 
+def _tabulate_reading() -> TextTable:
+    rows = []
+    for corpus in "yelp", "emotion3":
+        sheet = pd.read_csv(STYLE / f"{corpus}_reading.csv")
+        facts, sound = sheet["same_facts"], sheet["sound"]
+        counts = len(sheet), facts.sum(), sound.sum(), (facts & sound).sum()
+        rows.append([Cell(f"`{corpus}`"), *(Cell(str(x)) for x in counts)])
+    return TextTable(["", "Rewrites read", "Same facts", "Sound", "Both"], rows)
+
+
 def _format_benchmark(name: str) -> str:
     result = json.loads((BENCHMARKS / f"{name}.json").read_text("utf-8"))
     table = TextTable(result["header"], [[*map(Cell, row)] for row in result["rows"]])
@@ -29,13 +39,17 @@ def _format_benchmark(name: str) -> str:
 
 def generated() -> dict[Path, str]:
     results = Results.read(DOCS.parent / "metrics/semeval", published=True)
+    ablations = pd.read_csv(STYLE / "ablations.csv")
+    is_long = ablations["steps"] > ablations["steps"].min()
     special = {
         "methods": results.comparison("methods"),
         "curve": results.curve(),
         "cnn_at_90_percent": results.cnn_at_90_percent(),
         "style_default": _style_measures(""),
         "style_gru": _style_measures("_gru"),
-        "style_ablations": tabulate_ablations(pd.read_csv(STYLE / "ablations.csv")),
+        "style_reading": _tabulate_reading(),
+        "style_long_ablations": tabulate_ablations(ablations[is_long]),
+        "style_short_ablations": tabulate_ablations(ablations[~is_long]),
     }
 
     def fill(match: re.Match[str]) -> str:

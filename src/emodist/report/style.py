@@ -59,10 +59,13 @@ def tabulate_ablations(rows: pd.DataFrame) -> TextTable:
         "style_probe content_probe reconstruction_overlap transfer_accuracy word_overlap".split()
     )
     body = [
-        [Cell(f"`{row['name']}`"), *(_format_figure(x, row[x]) for x in [*names, "kl_content"])]
+        [Cell(f"`{row['name']}`"), Cell(f"`{row['corpus']}`"), Cell(f"{row['steps']:,}")]
+        + [_format_figure(x, row[x]) for x in [*names, "kl_content"]]
         for row in rows.to_dict("records")
     ]
-    return TextTable(["", *(MEASURES[x] for x in names), "KL of content, nats"], body)
+    return TextTable(
+        ["", "Corpus", "Steps", *(MEASURES[x] for x in names), "KL of content, nats"], body
+    )
 
 
 def tabulate_transfer(rewrites: pd.DataFrame) -> TextTable:

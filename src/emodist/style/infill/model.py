@@ -46,7 +46,7 @@ class StyleModel(Rewriter):
 
     An `EmotionModel`, the *reader*, gives a text's style. A T5 with a LoRA update, the *writer*,
     fills in the masked words, and a language model, the *proofreader*, reranks its candidates.
-    docs/how-to/style.md has the method.
+    A text stays as it is if no change keeps its facts. docs/how-to/style.md has the method.
 
     Parameters
     ----------

@@ -50,7 +50,8 @@ class StyleVAE(Rewriter):
     """A GRU variational autoencoder that disentangles style from content (John et al. 2019).
 
     Its decoder reads only a style vector and a content vector. Its rewrites are seldom good
-    English: it is here to reproduce the thesis, and `StyleModel` is the one to use.
+    English, and change the facts: it is here to reproduce the thesis, and `StyleModel` is the one
+    to use.
 
     Parameters
     ----------
