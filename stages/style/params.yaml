@@ -29,7 +29,7 @@ vectors:
 gru:  # StyleVAE
   setting: default  # or john, or thesis
   steps: {yelp: 3000, emotion3: 2000, emotion6: 1000}  # of at most 128 sentences
-  strength: {yelp: 1.2, emotion3: 1.2, emotion6: 1.2}  # chosen on the development rows
+  strength: {yelp: 1.33, emotion3: 1.2, emotion6: 1.2}  # chosen on the development rows
 
 settings:
   default:
@@ -84,19 +84,13 @@ ablations:
   thesis_on_yelp: {corpus: yelp, setting: thesis, changes: {steps: 2000}}
   john_on_yelp: {corpus: yelp, setting: john, changes: {steps: 2000}}
   # What each part of the default is worth, in a short run.
-  short: {corpus: emotion3, setting: default, changes: {steps: 400}}
-  other_seed: {corpus: emotion3, setting: default, changes: {steps: 400, random_state: 1}}
-  no_masking: {corpus: emotion3, setting: default, changes: {steps: 400, masked_share: 0}}
-  adam: {corpus: emotion3, setting: default, changes: {steps: 400, optimiser: adam}}
-  adversary_none: {corpus: emotion3, setting: default, changes: {steps: 400, adversary_weight: 0}}
-  adversary_subtract: {corpus: emotion3, setting: default, changes: {steps: 400, adversary: subtract, adversary_weight: 10}}
-  adversary_kernel: {corpus: emotion3, setting: default, changes: {steps: 400, adversary: kernel, adversary_weight: 100}}
-  no_erasure: {corpus: emotion3, setting: default, changes: {steps: 400, erase: false}}
-  style_per_label: {corpus: emotion3, setting: default, changes: {steps: 400, style_per_label: true}}
-  kl_constant: {corpus: emotion3, setting: default, changes: {steps: 400, kl_schedule: constant}}
-  kl_cyclic: {corpus: emotion3, setting: default, changes: {steps: 400, kl_schedule: cyclic}}
-  full_vocabulary: {corpus: emotion3, setting: default, changes: {steps: 400, vocabulary: 60000}}
-  no_stop_words: {corpus: emotion3, setting: default, changes: {steps: 400, keep_stop_words: false}}
+  short: {corpus: emotion3, setting: default, changes: {steps: 200}}
+  other_seed: {corpus: emotion3, setting: default, changes: {steps: 200, random_state: 1}}
+  no_masking: {corpus: emotion3, setting: default, changes: {steps: 200, masked_share: 0}}
+  adam: {corpus: emotion3, setting: default, changes: {steps: 200, optimiser: adam}}
+  adversary_none: {corpus: emotion3, setting: default, changes: {steps: 200, adversary_weight: 0}}
+  adversary_subtract: {corpus: emotion3, setting: default, changes: {steps: 200, adversary: subtract, adversary_weight: 10}}
+  no_stop_words: {corpus: emotion3, setting: default, changes: {steps: 200, keep_stop_words: false}}
 
 evaluate:
   judge: sentence-transformers/all-MiniLM-L6-v2  # with TF-IDF; no style model uses it

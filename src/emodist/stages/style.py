@@ -126,7 +126,9 @@ def evaluate_gru(params: StyleParams, corpus: str) -> None:
 
 def compare_ablations(params: StyleParams) -> None:
     """Each corpus's ablations, after the `default` that they depart from."""
-    rows = []
+    # One target for each test row halves the time, most of which goes to the perplexity.
+    quicker = params.evaluate.model_copy(update={"targets": 1})
+    params, rows = params.model_copy(update={"evaluate": quicker}), []
     for corpus in dict.fromkeys(x.corpus for x in params.ablations.values()):
         evaluator = _make_evaluator(params, corpus)
         folders = {x: f"ablations/{x}" for x, y in params.ablations.items() if y.corpus == corpus}

@@ -81,6 +81,7 @@ class Search:
         return pools
 
     def _add_feelings(self, bases: list[_Candidate]) -> list[list[_Candidate]]:
+        pools: list[list[_Candidate]]
         additions, pools = [find_additions(base.text) for base in bases], []
         for base, own, choices in zip(bases, additions, self._choose(additions), strict=True):
             clash = -np.log(base.overlap + settings.LEAST_OVERLAP)
