@@ -7,8 +7,10 @@ without trusting the fingerprint's own account, each gets a marker in a copy of 
 import ast
 import gzip
 import hashlib
+import inspect
 import json
 import pkgutil
+import re
 import runpy
 import shlex
 import shutil
@@ -25,6 +27,7 @@ import toy
 from dvc.repo import Repo
 from networkx import dfs_postorder_nodes
 from project import METHODS, UNAVAILABLE, Project
+from sklearn.base import BaseEstimator
 from tiny import make_language_model, make_writer
 
 import emodist
@@ -135,6 +138,8 @@ def make_small(project, headlines, encoder):
     unified.to_json(project.root / "corpora/unify.jsonl", orient="records", lines=True)
     corpus = {"labels": [*toy.FEELINGS], "held_out": 4, "max_words": 25, "seed": 0}
     project.set("", file, corpora={"emotion3": corpus | {"unify": "corpora/unify.jsonl"}})
+    pipeline = project.root / "stages/style/dvc.yaml"  # `compare` names its corpora
+    pipeline.write_text(re.sub(r" +- data/style/yelp/.*\n", "", pipeline.read_text()))
     changes = {"adversary": "kernel", "steps": 1}
     ablation = {"corpus": "emotion3", "setting": "default", "changes": changes}
     project.set("", file, ablations={"kernel": ablation})
@@ -200,7 +205,10 @@ def root(tmp_path_factory):
 def traces(root, headlines, vectors, tiny_encoder):
     for module in pkgutil.walk_packages([str(PACKAGE)], "emodist."):
         if module.name != "emodist.__main__":
-            import_module(module.name)  # what runs on import is no stage's call
+            # What runs on import is no stage's call. Nor are annotations, which run at first use.
+            for value in vars(import_module(module.name)).values():
+                if isinstance(value, type) and issubclass(value, BaseEstimator):
+                    inspect.signature(value)
     make_small(Project.create(root, vectors), headlines, tiny_encoder)
     traces = {}
     with pytest.MonkeyPatch.context() as patch:
