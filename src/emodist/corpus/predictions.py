@@ -46,9 +46,6 @@ class PredictionSchema:
         records["scores"] = np.nan
         return records
 
-    def name_columns(self) -> list[str]:
-        return list(self.tabulate(self.make_records(0)).columns)
-
     def tabulate(self, records: np.ndarray, index: "pd.Index | None" = None) -> "pd.DataFrame":
         """A text that is not scored has its language, and is otherwise empty."""
         import pandas as pd  # not at the top: the numerical core imports without it

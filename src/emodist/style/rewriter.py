@@ -13,7 +13,7 @@ import torch
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from emodist.batches import batch_in_order
+from emodist.batches import apply_to_distinct, batch_in_order
 from emodist.corpus.arguments import Scores, Texts, as_texts, find_written
 from emodist.corpus.scores import MAX_LABELS
 from emodist.corpus.tables import as_string
@@ -177,9 +177,9 @@ class Rewriter(Estimator, Storable):
         rewrites = self._decode_texts(texts, wanted, target)
         records = make_rewrite_records(rewrites)
         records["changed"], records["scored"] = [*map(str.__ne__, texts, rewrites)], wanted
-        for name, versions in ("target_before", texts), ("target_after", rewrites):
-            mixes = self._predict_mixes(list(compress(versions, wanted)))
-            records[name][wanted] = measure_mix_overlap(mixes, target)
+        both = [*compress(texts, wanted), *compress(rewrites, wanted)]
+        shares = measure_mix_overlap(apply_to_distinct(self._predict_mixes, both), target)
+        records["target_before"][wanted], records["target_after"][wanted] = np.split(shares, 2)
         return records
 
     def find_readable(self, texts: list[str]) -> np.ndarray:
